@@ -1,0 +1,1 @@
+"""A governed data foundation: files and a dbt project in, audited atomic releases out."""

@@ -1,0 +1,1 @@
+"""Settings and governance files as typed values, with file and line."""

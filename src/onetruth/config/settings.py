@@ -1,0 +1,52 @@
+"""The settings in `onetruth.yml`. The file, and every key in it, is optional."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from onetruth.config.labels import Layer
+from onetruth.config.yaml_files import read_yaml
+from onetruth.values import Value
+
+FILE = "onetruth.yml"
+
+Grain = Literal["day", "hour", "minute", "run"]
+
+
+class DbtSettings(Value):
+    target: str = "prod"
+    """What `target.name` is in every environment, so that one environment can reuse another's tables."""
+    threads: int = Field(4, ge=1)
+    attach: Mapping[str, str] = {}
+    """DuckDB files that models may read, by the database name they use for them."""
+
+
+class Retention(Value):
+    """A release is kept while it is younger than `days`, or among an environment's newest `releases`."""
+
+    days: float = Field(30, ge=0)
+    releases: int = Field(10, ge=1)
+
+
+class Settings(Value):
+    layers: Mapping[str, Layer] = {}
+    """The layer of the models under a path. The longest path that fits wins."""
+    clock: Grain = "day"
+    """How often a model that reads the clock is built again."""
+    memory_limit: str | None = None
+    retention: Retention = Retention()
+    dbt: DbtSettings = DbtSettings()
+
+    @field_validator("memory_limit")
+    @classmethod
+    def _size(cls, size: str | None) -> str | None:
+        if size and not re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", size, re.IGNORECASE):
+            raise ValueError(f'"{size}" is not a memory size. Write it like 512MB or 4GB.')
+        return size
+
+
+def load_settings(root: Path) -> Settings:
+    return read_yaml(root, root / FILE, Settings).value if (root / FILE).exists() else Settings()

@@ -1,0 +1,23 @@
+"""Puts names and values into SQL as text, for the places where DuckDB takes no bound parameter."""
+
+import glob
+from collections.abc import Iterable
+from pathlib import Path
+
+
+def identifier(*parts: str) -> str:
+    return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
+
+
+def identifiers(names: Iterable[str]) -> str:
+    return ", ".join(map(identifier, names))
+
+
+def literal(text: str | Path) -> str:
+    quoted = "'" + str(text).replace("'", "''") + "'"
+    return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in quoted else quoted
+
+
+def file_list(paths: Iterable[Path]) -> str:
+    """Files for a reading function, which would take [ or * in a folder's name for a pattern."""
+    return "[" + ", ".join(literal(glob.escape(str(path))) for path in paths) + "]"
