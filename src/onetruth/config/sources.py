@@ -1,7 +1,8 @@
 """A source: where its deliveries arrive, how they are read, and the contract that types them."""
 
 import re
-from typing import Literal, Self
+from collections import Counter
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -10,28 +11,183 @@ from onetruth.errors import suggest
 from onetruth.values import Value, digest
 
 Mode = Literal["append", "replace", "merge"]
+Format = Literal["csv", "tsv", "json", "jsonl", "xlsx", "parquet"]
+
+SIGNED = ("tinyint", "smallint", "integer", "bigint")
+INTEGERS = (*SIGNED, *(f"u{name}" for name in SIGNED))
+NUMBERS = (*INTEGERS, "decimal", "float", "double")
+DATES = ("date", "timestamp", "timestamptz")
+DATE_FORMATS = ("day-first", "month-first", "excel", "epoch", "epoch_ms")
+_TYPES = (*NUMBERS, *DATES, "time", "boolean", "varchar", "uuid", "json")
+_TYPE_ALIASES = {
+    "bool": "boolean",
+    "datetime": "timestamp",
+    "double precision": "double",
+    "int": "integer",
+    "long": "bigint",
+    "numeric": "decimal",
+    "real": "float",
+    "string": "varchar",
+    "text": "varchar",
+    "timestamp with time zone": "timestamptz",
+    "timestamp without time zone": "timestamp",
+}
+
+
+class ColumnType(NamedTuple):
+    name: str
+    size: int | None = None
+    """A decimal's digits, or the most characters of a varchar."""
+    scale: int = 0
+
+    @classmethod
+    def parse(cls, text: str) -> "ColumnType":
+        found = re.fullmatch(r"(.+?) ?(?:\( ?([0-9]{1,9}) ?(?:, ?([0-9]{1,9}) ?)?\))?", " ".join(text.lower().split()))
+        word, size, scale = found.groups() if found else (text, None, None)
+        name = _TYPE_ALIASES.get(word, word)
+        if name == "decimal":
+            if not (size and 1 <= int(size) <= 38 and int(scale or 0) <= int(size)):
+                raise ValueError(f'"{text}" needs its digits (38 at most) and decimal places, as in "decimal(18,2)".')
+        elif name.startswith(("decimal(", "numeric(")) and not name.endswith(")"):
+            raise ValueError('a type with a comma needs quotes: write "decimal(18,2)".')
+        elif name not in _TYPES:
+            raise ValueError(f'"{text}" is not a column type.{suggest(name, _TYPES)}')
+        elif size and (name != "varchar" or scale or not int(size)):
+            raise ValueError(f'"{text}" is not a column type. Did you mean "{name}"?')
+        return cls(name, int(size) if size else None, int(scale or 0))
+
+    @property
+    def sql(self) -> str:
+        return f"decimal({self.size},{self.scale})" if self.name == "decimal" else self.name
 
 
 class ReadOptions(Value):
     """How a file is split into rows of text. What is not given is detected."""
 
-    format: Literal["csv", "tsv", "json", "jsonl", "xlsx", "parquet"] | None = None
+    format: Format | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    quote: Literal['"', "'", "none"] = '"'
+    escape: Literal["double", "backslash"] = "double"
+    multiline: bool = False
+    """Whether quoted cells hold lines that look like rows, which otherwise suggests a quote left open."""
+    header_row: int | None = Field(default=None, ge=0)
+    """The line that the header is on, or 0 if there is none."""
+    footer_rows: int | None = Field(default=None, ge=0, le=1000)
+    sheet: str | None = None
+    records: str | None = None
+    """The keys that lead to a JSON file's records, joined by dots. A lone dot is the document itself."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except (LookupError, ValueError):
+            usual = ("utf-8", "utf-16", "windows-1250", "windows-1251", "windows-1252", "shift-jis", "gb18030")
+            raise ValueError(f'"{encoding}" is not an encoding.{suggest(str(encoding), usual)}') from None
+        return encoding
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        names = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+        delimiter = names.get(given or "", given)
+        if delimiter is not None and (len(delimiter) != 1 or delimiter.isalnum() or delimiter in "\"'\r\n\0"):
+            raise ValueError(f'"{given}" is not a delimiter. Give one punctuation character in quotes, or tab.')
+        return delimiter
 
 
 class ContractColumn(Value):
     name: str
     type: str
     optional: bool = False
+    header: str | None = None
+    """What the file calls the column, if not `name`."""
+    position: int | None = Field(default=None, ge=1)
+    null_values: tuple[str, ...] = ()
+    trim: bool = False
+    decimal_separator: Literal[".", ","] | None = None
+    unit: str | None = Field(default=None, min_length=1)
+    date_format: str | None = None
+    time_zone: str | None = None
     description: str | None = None
     attribute: str | None = None
     sensitivity: tuple[Tag, ...] = ()
+
+    @property
+    def kind(self) -> ColumnType:
+        return ColumnType.parse(self.type)
+
+    @field_validator("name")
+    @classmethod
+    def _no_system_name(cls, name: str) -> str:
+        if not name.strip() or name.startswith("_") or not name.isprintable():
+            raise ValueError(
+                f'"{name}" is not a column name: only system columns begin with _. '
+                "Choose another, and put the file's own under header."
+            )
+        return name
+
+    @field_validator("type")
+    @classmethod
+    def _known_type(cls, text: str) -> str:
+        ColumnType.parse(text)
+        return text
+
+    @field_validator("date_format")
+    @classmethod
+    def _known_date_format(cls, text: str | None) -> str | None:
+        if text is None or text in DATE_FORMATS:
+            return text
+        if order := re.fullmatch(r"(?:(dd?[-/.]mm?)|mm?[-/.]dd?)[-/.]yyyy", text.lower()):
+            return "day-first" if order[1] else "month-first"
+        codes = set(re.findall("%(.?)", text))
+        whole = codes & set("Yy") and codes & set("mbB") and ("I" in codes) == ("p" in codes)
+        if not whole or codes - set("YymbBdaAHIpMSfz%"):
+            raise ValueError(
+                f'"{text}" is not a date_format. Choose from {", ".join(DATE_FORMATS)}, or give a pattern with a '
+                'year and a month, such as "%d/%m/%y %H:%M", from %Y %y %m %b %B %d %a %A %H %I %p %M %S %f %z.'
+            )
+        return text
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, zone: str | None) -> str | None:
+        if zone is not None and zone != "UTC":
+            import zoneinfo
+
+            try:
+                zoneinfo.ZoneInfo(zone)
+            except (KeyError, ValueError, OSError):
+                raise ValueError(
+                    f'"{zone}" is not a time zone.{suggest(zone, zoneinfo.available_timezones())}'
+                ) from None
+        return zone
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        applies = {
+            "trim": ("varchar",),
+            "decimal_separator": NUMBERS,
+            "unit": NUMBERS,
+            "date_format": ("timestamptz",) if "%z" in (self.date_format or "") else DATES,
+            "time_zone": ("timestamptz",),
+        }
+        for option, types in applies.items():
+            if getattr(self, option) and self.kind.name not in types:
+                wanted = "numbers" if types is NUMBERS else ", ".join(types)
+                raise ValueError(f'this {option} applies to {wanted} only, and "{self.name}" is {self.type}.')
+        if self.header is not None and self.position:
+            raise ValueError(f'"{self.name}" has both a header and a position. Keep one.')
+        return self
 
 
 class Expect(Value):
     """What each delivery must meet."""
 
-    min_rows: int = Field(1, ge=0)
-    max_rejected: float = Field(0.05, ge=0, le=1)
+    min_rows: int = Field(default=1, ge=0)
+    max_rejected: float = Field(default=0.05, ge=0, le=1)
 
 
 class Source(Value):
@@ -68,7 +224,8 @@ class Source(Value):
     def contract_key(self) -> str:
         """A hash of everything that decides which rows of a batch are accepted, and with what values."""
         labels = {"description", "attribute", "sensitivity"}
-        return digest(self.key, [column.model_dump(exclude=labels, exclude_defaults=True) for column in self.columns])
+        columns = [column.model_dump(exclude=labels, exclude_defaults=True) for column in self.columns]
+        return digest(self.key, self.newest_by, columns)
 
     @field_validator("name")
     @classmethod
@@ -80,6 +237,8 @@ class Source(Value):
     @model_validator(mode="after")
     def _key_fits(self) -> Self:
         names = [column.name for column in self.columns]
+        if repeated := [name for name, count in Counter(map(str.lower, names)).items() if count > 1]:
+            raise ValueError(f'{self.name} has two columns named "{repeated[0]}". Rename one.')
         for name in (*self.key, *filter(None, [self.newest_by])):
             if name not in names:
                 raise ValueError(f'{self.name} has no column "{name}".{suggest(name, names)}')

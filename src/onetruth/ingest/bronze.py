@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from onetruth.config.sources import Source
+from onetruth.config.sources import ContractColumn, ReadOptions, Source
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.loading import plain
+from onetruth.engines.duckdb.loading.rows import write_rows
+from onetruth.ingest.formats.detection import split_file
+from onetruth.ingest.formats.layout import FileColumn, Layout, Reading
+from onetruth.ingest.scratch import about, scratch_folder
 from onetruth.values import Value
+
+__all__ = ["SYSTEM_COLUMNS", "BronzeFile", "FileColumn", "Layout", "Stamp", "read_into_bronze", "write_bronze"]
 
 SYSTEM_COLUMNS = (
     Column(name="_source_system", type="VARCHAR"),
@@ -27,21 +32,10 @@ class Stamp(Value):
     loaded_at: datetime
 
 
-class FileColumn(Value):
-    name: str
-    header: str
-
-
-class Layout(Value):
-    format: str
-    encoding: str | None = None
-    delimiter: str | None = None
-    columns: tuple[FileColumn, ...] = ()
-
-
 class BronzeFile(Value):
     rows: int
     columns: tuple[Column, ...]
+    """The source's Bronze columns, with this file's new ones last."""
     layout: Layout
     notes: tuple[str, ...] = ()
 
@@ -49,15 +43,31 @@ class BronzeFile(Value):
 def write_bronze(
     database: Database, file: Path, name: str, source: Source, stamp: Stamp, known: Sequence[Column], out: Path
 ) -> BronzeFile:
-    with file.open(encoding="utf-8-sig") as text:
-        headers = text.readline().strip().split(",")
-    held = {column.name for column in known}
-    columns = (*known, *(Column(name=header, type="VARCHAR") for header in headers if header not in held))
-    fixed = {
-        "_source_system": stamp.system,
-        "_batch_id": str(stamp.batch_id),
-        "_loaded_at": stamp.loaded_at.isoformat(),
-    }
-    rows = plain.load(database, file, headers, fixed, columns, out)
-    layout = Layout(format="csv", delimiter=",", columns=tuple(FileColumn(name=h, header=h) for h in headers))
-    return BronzeFile(rows=rows, columns=columns, layout=layout)
+    """Writes the rows of `file`, which was delivered as `name`, to `out`. Refuses an ambiguous or damaged file."""
+    return read_into_bronze(database, file, name, source.read, source.columns, stamp, known, out)
+
+
+def read_into_bronze(
+    database: Database,
+    file: Path,
+    name: str,
+    options: ReadOptions,
+    expected: tuple[ContractColumn, ...],
+    stamp: Stamp,
+    known: Sequence[Column],
+    out: Path,
+) -> BronzeFile:
+    """As `write_bronze`, for a file that may have no contract yet."""
+    held = tuple(column.name for column in known)
+    with about(name), scratch_folder(database) as folder:
+        reading = Reading(database, folder, options, expected, held, notes=[])
+        split = split_file(file, name, reading)
+        names = [] if split.layout.is_json else [column.name for column in split.layout.columns]
+        columns = (*known, *(Column(name=new, type="VARCHAR") for new in names if new not in held))
+        shared = {
+            "_source_system": stamp.system,
+            "_batch_id": str(stamp.batch_id),
+            "_loaded_at": stamp.loaded_at.isoformat(),
+        }
+        rows = write_rows(database, split.rows, names, shared, columns, out)
+    return BronzeFile(rows=rows, columns=columns, layout=split.layout, notes=tuple(reading.notes))

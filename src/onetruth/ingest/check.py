@@ -5,10 +5,15 @@ from pathlib import Path
 
 from onetruth.config.sources import Source
 from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.loading.verdicts import first_dead_letters, repeated_keys
+from onetruth.engines.duckdb.parquet import scan
 from onetruth.errors import Refusal
-from onetruth.ingest.bronze import SYSTEM_COLUMNS, Stamp, write_bronze
-from onetruth.ingest.contract import Occasion, apply_contract
+from onetruth.ingest.bronze import SYSTEM_COLUMNS, BronzeFile, Stamp, write_bronze
+from onetruth.ingest.contract import DEAD_LETTER_COLUMNS, Occasion, apply_contract, silver_columns
+from onetruth.ingest.scratch import scratch_folder
 from onetruth.values import Value
+
+SHOWN_DEAD_LETTERS = 20
 
 
 class DeadLetter(Value):
@@ -21,40 +26,55 @@ class FileCheck(Value):
     accepted: int = 0
     rejected: int = 0
     problems: tuple[str, ...] = ()
+    """Why a run would not publish the file. With none, it would."""
     dead_letters: tuple[DeadLetter, ...] = ()
+    """The first few."""
     notes: tuple[str, ...] = ()
 
 
 def check_file(database: Database, file: Path, shown: str, source: Source) -> FileCheck:
-    now = datetime.now(UTC)
-    database.scratch.mkdir(parents=True, exist_ok=True)
-    bronze, good, bad = (database.scratch / name for name in ("bronze", "accepted", "rejected"))
-    try:
-        made = write_bronze(
-            database,
-            file,
-            shown,
-            source,
-            Stamp(batch_id=0, system=source.system, loaded_at=now),
-            SYSTEM_COLUMNS,
-            bronze,
+    stamp = Stamp(batch_id=0, system=source.system, loaded_at=datetime.now(UTC))
+    with scratch_folder(database) as folder:
+        try:
+            made = write_bronze(database, file, shown, source, stamp, SYSTEM_COLUMNS, folder / "bronze")
+        except Refusal as refusal:
+            return FileCheck(problems=(str(refusal),))
+        return check_bronze(database, folder / "bronze", made, shown, source)
+
+
+def check_bronze(database: Database, bronze: Path, made: BronzeFile, shown: str, source: Source) -> FileCheck:
+    occasion = Occasion(run_id="", environment="", at=datetime.now(UTC))
+    with scratch_folder(database) as folder:
+        good, bad = folder / "accepted", folder / "rejected"
+        try:
+            verdict = apply_contract(database, bronze, made.columns, made.layout, shown, source, occasion, good, bad)
+        except Refusal as refusal:
+            return FileCheck(rows=made.rows, problems=(str(refusal),), notes=made.notes)
+        problems = (
+            unmet_expectation(source, shown, verdict.accepted, verdict.rejected),
+            _repeated_key(database, good, shown, source),
         )
-        verdict = apply_contract(
-            database,
-            bronze,
-            made.columns,
-            made.layout,
-            shown,
-            source,
-            Occasion(run_id="", environment="", at=now),
-            good,
-            bad,
-        )
-    except Refusal as refusal:
-        return FileCheck(problems=(str(refusal),))
-    unmet = unmet_expectation(source, shown, verdict.accepted, verdict.rejected)
+        dead_letters = scan(DEAD_LETTER_COLUMNS, [bad] if verdict.rejected else [])
+        first = first_dead_letters(database, dead_letters, SHOWN_DEAD_LETTERS)
     return FileCheck(
-        rows=made.rows, accepted=verdict.accepted, rejected=verdict.rejected, problems=(unmet,) if unmet else ()
+        rows=made.rows,
+        accepted=verdict.accepted,
+        rejected=verdict.rejected,
+        problems=tuple(filter(None, problems)),
+        dead_letters=tuple(DeadLetter(line=line, reason=reason) for line, reason in first),
+        notes=made.notes,
+    )
+
+
+def _repeated_key(database: Database, accepted: Path, name: str, source: Source) -> str | None:
+    if not source.key or source.mode == "merge":
+        return None
+    count, lines = repeated_keys(database, scan(silver_columns(source), [accepted]), source.key)
+    if not count:
+        return None
+    return (
+        f"{name}: has {count:,} duplicate key{'s' * (count > 1)} ({', '.join(source.key)}), first on lines "
+        f"{lines[0]:,} and {lines[1]:,}. Remove the repeats, correct the key, or set mode to merge."
     )
 
 

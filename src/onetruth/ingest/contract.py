@@ -1,16 +1,24 @@
 """Applies a source's contract to one batch: each Bronze row becomes a typed row or a dead letter."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from onetruth.config.sources import Source
+from onetruth.config.sources import ContractColumn, Source
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.loading import plain
+from onetruth.engines.duckdb.loading import verdicts
+from onetruth.engines.duckdb.loading.cells import cells, raw_text
+from onetruth.engines.duckdb.loading.rules import Place, Rule
+from onetruth.engines.duckdb.loading.survey import has_path, survey
+from onetruth.engines.duckdb.parquet import scan, write_parquet
 from onetruth.engines.duckdb.types import for_storage, parse_type
 from onetruth.errors import Refusal
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
+from onetruth.ingest.conventions import Doubt, is_written_by_program, settle
+from onetruth.ingest.matching import locate, missing
+from onetruth.ingest.scratch import about, scratch_folder
 from onetruth.values import Value
 
 DEAD_LETTER_COLUMNS = (
@@ -40,7 +48,7 @@ class Occasion(Value):
 
 def silver_columns(source: Source) -> tuple[Column, ...]:
     system = {column.name: column for column in SYSTEM_COLUMNS}
-    typed = (for_storage(Column(name=column.name, type=str(parse_type(column.type)))) for column in source.columns)
+    typed = (for_storage(Column(name=c.name, type=str(parse_type(c.kind.sql)))) for c in source.columns)
     return (*typed, system["_batch_id"], system["_line"], system["_loaded_at"])
 
 
@@ -55,17 +63,56 @@ def apply_contract(
     accepted: Path,
     rejected: Path,
 ) -> Verdict:
-    for column in source.columns:
-        if column.name not in {held.name for held in layout.columns}:
-            raise Refusal(f'{name}: the column "{column.name}" is missing.')
-    fixed = {
-        "source": source.name,
-        "file": name,
-        "run_id": occasion.run_id,
-        "environment": occasion.environment,
-        "rejected_at": occasion.at.isoformat(),
-    }
-    good, bad = plain.split(
-        database, bronze, columns, silver_columns(source), DEAD_LETTER_COLUMNS, fixed, accepted, rejected
-    )
-    return Verdict(accepted=good, rejected=bad)
+    """Writes `accepted`, and `rejected` if any row is. Refuses a batch that cannot be typed as a whole."""
+    rows, silver = scan(columns, [bronze]), silver_columns(source)
+    with about(name):
+        rules, all_accepted = _rules(database, rows, layout, source)
+        query = verdicts.judged(cells(rows, rules, _raw(layout)), rules)
+        if all_accepted:
+            return Verdict(accepted=write_parquet(database, query, silver, accepted), rejected=0)
+        shared = {
+            "source": source.name,
+            "file": name,
+            "run_id": occasion.run_id,
+            "environment": occasion.environment,
+            "rejected_at": occasion.at.isoformat(),
+        }
+        with scratch_folder(database) as folder:
+            judged = verdicts.keep(database, query, folder / "judged")
+            return Verdict(
+                accepted=verdicts.write_accepted(database, judged, silver, accepted),
+                rejected=verdicts.write_rejected(database, judged, shared, DEAD_LETTER_COLUMNS, rejected),
+            )
+
+
+def rule_for(column: ContractColumn, place: Place, layout: Layout, required: bool = False) -> Rule:
+    """How a column is typed before its values have been seen."""
+    mark = column.decimal_separator or ("." if is_written_by_program(layout) else None)
+    return Rule(column, place, required, mark)
+
+
+def _rules(database: Database, rows: str, layout: Layout, source: Source) -> tuple[list[Rule], bool]:
+    """How each column is typed, and whether it is already certain that no row is rejected."""
+    places, required = locate(layout, source.columns), {*source.key, source.newest_by}
+    rules = [rule_for(c, place, layout, c.name in required) for c, place in zip(source.columns, places, strict=True)]
+    found = survey(database, rows, rules)
+    absent = [rule.column for rule in rules if not rule.column.optional and not _is_there(database, rows, rule.place)]
+    # With no header, only rows show which columns there are.
+    if absent and (found.sound_rows or (layout.headed and not layout.is_json)):
+        raise missing(layout, absent, places)
+    rules = [replace(rule, careful=odd) for rule, odd in zip(rules, found.odd, strict=True)]
+    settled = []
+    for column, rule in zip(source.columns, settle(database, rows, layout, rules), strict=True):
+        if isinstance(rule, Doubt):
+            raise Refusal(f'the column "{column.name}" is ambiguous: it {rule.cause}. {rule.advice} on that column.')
+        settled.append(rule)
+    return settled, not found.has_faults and not any(rule.careful for rule in settled)
+
+
+def _is_there(database: Database, rows: str, place: Place) -> bool:
+    return bool(place.column) or any(len(path) == 1 or has_path(database, rows, path) for path in place.paths)
+
+
+def _raw(layout: Layout) -> str:
+    names = [] if layout.is_json else [column.name for column in layout.columns]
+    return raw_text(names, None if layout.format == "parquet" else layout.delimiter or "", layout.empty_fields)

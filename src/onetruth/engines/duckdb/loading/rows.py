@@ -1,0 +1,84 @@
+"""Queries for the rows of a delivery, and the writing of them as Bronze.
+
+Every query here gives `line`, `payload` and `fault`, then the cells as text in `c0`, `c1` and so on, in file order.
+DuckDB is told each file's whole dialect, because its own detection misreads real files without an error.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from onetruth.engines.columns import Column
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.parquet import write_parquet
+from onetruth.engines.duckdb.quoting import file_list, identifier, literal
+
+LONGEST_REGULAR_LINE = 2**20
+NO_DELIMITER = "\x01"
+"""Regular lines lack this character, so that splitting on it gives whole lines."""
+NO_TEXT = "cast(null as varchar)"
+
+
+def cell_names(count: int) -> list[str]:
+    return [f"c{position}" for position in range(count)]
+
+
+def read_text(file: Path, names: Iterable[str], delimiter: str, quote: str, longest: int, more: str = "") -> str:
+    columns = ", ".join(f"{name}: 'varchar'" for name in names)
+    return (
+        f"read_csv({file_list([file])}, columns = {{{columns}}}, auto_detect = false, header = false, "
+        f"delim = {literal(delimiter)}, quote = {literal(quote)}, escape = {literal(quote)}, new_line = '\\n', "
+        f"comment = '', compression = 'none', hive_partitioning = false, parallel = false, "
+        f"max_line_size = {longest + 16}, buffer_size = {4 * (longest + 16)}{more})"
+    )
+
+
+def regular_csv(file: Path, delimiter: str, fields: int, quoted: bool, first_line: int) -> str:
+    """A file in which each line is one row of `fields` cells. A row with quotes keeps its text as the payload."""
+    names = cell_names(fields)
+    source, payload = read_text(file, names, delimiter, '"' * quoted, LONGEST_REGULAR_LINE), NO_TEXT
+    if quoted:
+        source += f" positional join {_whole_lines(file)}"
+        payload = "case when contains(whole, '\"') then whole end"
+    line = f"row_number() over () + {first_line - 1}"
+    return f"select {line} as line, {payload} as payload, {NO_TEXT} as fault, {', '.join(names)} from {source}"
+
+
+def regular_lines(file: Path) -> str:
+    """Each line that is not blank, as a payload."""
+    numbered = f"select row_number() over () as line, whole as payload, {NO_TEXT} as fault from {_whole_lines(file)}"
+    return f"select * from ({numbered}) where regexp_matches(payload, '[^ \\t]')"
+
+
+def _whole_lines(file: Path) -> str:
+    return read_text(file, ["whole"], NO_DELIMITER, "", LONGEST_REGULAR_LINE)
+
+
+def in_turn(queries: Iterable[str | None]) -> str:
+    return " union all by name ".join(f"({query})" for query in queries if query)
+
+
+def column_sums(database: Database, rows: str, position: int) -> tuple[float, float]:
+    """The rough sum of a column, read with a decimal point and with a decimal comma."""
+    cell = f"c{position}"
+    if cell not in {column.name for column in database.describe(rows)}:
+        return 0.0, 0.0
+    sign = f"case when regexp_matches({cell}, '^\\s*[-(\u2212]|-\\s*$') then -1 else 1 end"
+    sizes = (f"try_cast(replace(regexp_replace({cell}, '[^0-9{m}]', '', 'g'), ',', '.') as double)" for m in ".,")
+    by_point, by_comma = database.run(f"select {', '.join(f'sum({sign} * {size})' for size in sizes)} from ({rows})")[0]
+    return by_point or 0.0, by_comma or 0.0
+
+
+def write_rows(
+    database: Database, rows: str, names: Sequence[str], stamp: Mapping[str, str], columns: Sequence[Column], out: Path
+) -> int:
+    """Writes Bronze. `names` are the columns of the cells, and `stamp` holds the values that all rows share."""
+    given = {column.name for column in database.describe(rows)}
+    cells = {name: cell for name, cell in zip(names, cell_names(len(names)), strict=True) if cell in given}
+    # Cells are hashed in Bronze's order, so the same row has the same hash whatever the file's order and dialect.
+    ordered = [cells.get(column.name, "''") for column in columns if not column.name.startswith("_")]
+    joined = f"rtrim(concat({', chr(31), '.join(ordered)}), chr(31))" if cells else "payload"
+    values = cells | {name: literal(text) for name, text in stamp.items()}
+    values |= {"_line": "line", "_payload": "payload", "_fault": "fault"}
+    values["_row_hash"] = f"md5(case when fault is null then {joined} else payload end)"
+    selected = ", ".join(f"{values.get(column.name, 'null')} as {identifier(column.name)}" for column in columns)
+    return write_parquet(database, f"select {selected} from ({rows})", columns, out)

@@ -1,0 +1,58 @@
+"""What the values of each column look like, over a whole file, for the draft of a contract."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.loading.casts import UUID
+from onetruth.engines.duckdb.loading.cells import cells
+from onetruth.engines.duckdb.loading.rules import Rule, matches, tidied
+
+
+class Shape(NamedTuple):
+    """Each of the first fields counts the values of that look."""
+
+    filled: int
+    booleans: int
+    numbers: int
+    codes: int
+    """Numbers with something that a numeric type would drop: a leading zero or plus, or a letter."""
+    exponents: int
+    dates: int
+    times: int
+    offsets: int
+    uuids: int
+    nested: int
+    after_point: int
+    """The most digits that end a value after its only point."""
+    after_comma: int
+    digits: int
+
+
+def shapes(database: Database, bronze: str, rules: Sequence[Rule]) -> list[Shape]:
+    values = ", ".join(f"{tidied(f't{number}')} as v{number}" for number in range(len(rules)))
+    measures = ", ".join(f"[{', '.join(_measures(f'v{number}'))}]" for number in range(len(rules)))
+    found = database.run(f"select {measures} from (select {values} from ({cells(bronze, rules)}))")[0]
+    return [Shape(*(measure or 0 for measure in column)) for column in found]
+
+
+def _measures(value: str) -> list[str]:
+    looks = (
+        "(?i)true|false|yes|no",
+        r"[-+(]?[.,]?[0-9][0-9.,' ]*([eE][-+]?[0-9]+)?[-)]?",
+        r"[-(]?0[0-9].*|\+.*|[0-9]+[eE][0-9]+|[0-9 ]* [0-9 ]*",
+        "[-0-9.,]+[eE][-+]?[0-9]+",
+        r"(?i)([a-z]{3,9},? )?([0-9]{1,4}[-/. 年]+([0-9]{1,2}|[a-z]{3,9})"
+        r"|[a-z]{3,9}\.? [0-9]{1,2}[a-z]*)[-/., 月]+[0-9].*",
+        "(.*[T ])?[0-9]{1,2}:[0-9]{2}.*",
+        ".*:[0-9]{2}.*(Z|UTC|GMT|[-+][0-9:]{2,5})",
+        UUID,
+        r"\{.*\}|\[.*\]",
+    )
+    counts = [f"count(case when {matches(value, look)} then 1 end)" for look in looks]
+    places = [
+        f"max(case when {matches(value, f'[^{mark}]*[{mark}][0-9]+[-)]?')} "
+        f"then length(rtrim(split_part({value}, '{mark}', 2), '-)')) end)"
+        for mark in ".,"
+    ]
+    return [f"count({value})", *counts, *places, f"max(length({value}))"]

@@ -1,0 +1,59 @@
+"""Writes a batch's accepted rows and its dead letters, and reads them back for a check."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from onetruth.engines.columns import Column
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.loading.casts import typed
+from onetruth.engines.duckdb.loading.rules import Rule
+from onetruth.engines.duckdb.parquet import write_parquet
+from onetruth.engines.duckdb.quoting import file_list, identifier, identifiers, literal
+
+_SYSTEM = "_batch_id, _line, _loaded_at"
+
+
+def judged(cells: str, rules: Sequence[Rule]) -> str:
+    """A query for each row's typed values, with `_reason` and `_raw` if it is rejected."""
+    causes = ", ".join(f"{literal(rule.column.name + ' ')} || f{number}" for number, rule in enumerate(rules))
+    reason = f"coalesce('the row ' || _fault, nullif(concat_ws('. ', {causes}), ''))"
+    values = ", ".join(f"v{number} as {identifier(rule.column.name)}" for number, rule in enumerate(rules))
+    return (
+        f"select {values}, {_SYSTEM}, _reason, case when _reason is not null then _row_hash end as _row_hash, "
+        f"case when _reason is not null then _raw end as _raw "
+        f"from (select *, {reason} as _reason from ({typed(cells, rules)}))"
+    )
+
+
+def keep(database: Database, query: str, file: Path) -> str:
+    """Runs `query` once, into `file`, and gives a query for its rows."""
+    database.run(f"copy ({query}) to {literal(file)} (format parquet, compression uncompressed)")
+    return f"select * from read_parquet({file_list([file])}, hive_partitioning = false)"
+
+
+def write_accepted(database: Database, rows: str, columns: Sequence[Column], out: Path) -> int:
+    return write_parquet(database, f"select * from ({rows}) where _reason is null", columns, out)
+
+
+def write_rejected(
+    database: Database, rows: str, shared: Mapping[str, str], columns: Sequence[Column], out: Path
+) -> int:
+    """Writes no file if no row is rejected. `shared` holds the values that all dead letters have."""
+    if not database.value(f"select count(_reason) from ({rows})"):
+        return 0
+    values = [f"{literal(text)} as {identifier(name)}" for name, text in shared.items()]
+    values += [f"_{name} as {identifier(name)}" for name in ("batch_id", "line", "row_hash", "reason", "raw")]
+    return write_parquet(database, f"select {', '.join(values)} from ({rows}) where _reason is not null", columns, out)
+
+
+def first_dead_letters(database: Database, dead_letters: str, count: int) -> list[tuple[int, str]]:
+    return database.run(f"select line, reason from ({dead_letters}) order by line limit {count}")
+
+
+def repeated_keys(database: Database, accepted: str, key: Sequence[str]) -> tuple[int, list[int]]:
+    """How many keys more than one row has, and two lines that share the first of them."""
+    repeats = (
+        f"select min(_line) as a, max(_line) as b from ({accepted}) group by {identifiers(key)} having count(*) > 1"
+    )
+    count, lines = database.run(f"select count(*), min([a, b]) from ({repeats})")[0]
+    return count, lines or []
