@@ -25,6 +25,10 @@ def unloaded_source_name(source: str, table: str) -> str:
     return f"bronze.{source}__{table}".lower()
 
 
+def external_name(system: str) -> str:
+    return f"external.{system}".lower()
+
+
 def _model_layer(name: str, file: str, declared: object, layers: Mapping[str, str]) -> str:
     if declared is not None:
         layer = str(declared).lower()

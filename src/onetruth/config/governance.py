@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from onetruth.config.labels import Tag, Tier
 from onetruth.config.sources import Source
@@ -21,7 +22,9 @@ class Attribute(Value):
 
 class Entity(Value):
     name: str
+    description: str | None = None
     owner: str | None = None
+    steward: str | None = None
     key: tuple[str, ...] = ()
     attributes: tuple[Attribute, ...] = ()
 
@@ -34,16 +37,55 @@ class Declassification(Value):
 
 class AssetColumn(Value):
     name: str
+    description: str | None = None
     attribute: str | None = None
     sensitivity: tuple[Tag, ...] = ()
     declassify: Declassification | None = None
+    inputs: tuple[str, ...] | None = None
+    """The columns that its value reads, where no SQL says so. An empty list declares a constant."""
+    calculation: str | None = None
 
 
 class AssetDecisions(Value):
     name: str
+    description: str | None = None
     owner: str | None = None
+    steward: str | None = None
+    domain: str | None = None
     tier: Tier | None = None
     certified: bool | None = None
+    sensitivity: tuple[Tag, ...] = ()
+    """Tags on every column."""
+    filters: tuple[str, ...] | None = None
+    """The columns that choose or group its rows, where no SQL says so."""
+    columns: tuple[AssetColumn, ...] = ()
+
+
+class Product(Value):
+    """Assets that are offered together. They take its owner, steward and domain unless they have their own."""
+
+    name: str
+    description: str | None = None
+    owner: str | None = None
+    steward: str | None = None
+    domain: str | None = None
+    assets: tuple[str, ...] = ()
+
+
+class System(Value):
+    """Something outside the project that feeds it or reads from it. It is the asset `external.<name>`."""
+
+    name: str
+    kind: Literal["spreadsheet", "api", "dashboard", "application"]
+    description: str | None = None
+    owner: str | None = None
+    steward: str | None = None
+    domain: str | None = None
+    url: str | None = None
+    reads: tuple[str, ...] = ()
+    """Assets or columns."""
+    feeds: tuple[str, ...] = ()
+    """Assets. Each of their columns that has the name of one of the system's is a copy of it."""
     columns: tuple[AssetColumn, ...] = ()
 
 
@@ -75,9 +117,15 @@ class Decisions(Value):
     sources: tuple[Source, ...] = ()
     entities: tuple[Entity, ...] = ()
     assets: tuple[AssetDecisions, ...] = ()
+    products: tuple[Product, ...] = ()
+    systems: tuple[System, ...] = ()
     roles: tuple[Role, ...] = ()
     users: tuple[User, ...] = ()
     row_policies: tuple[RowPolicy, ...] = ()
+
+    def attributes(self) -> dict[str, Attribute]:
+        """Every attribute, by `entity.attribute` in lower case."""
+        return {f"{e.name}.{attribute.name}".lower(): attribute for e in self.entities for attribute in e.attributes}
 
 
 @dataclass(frozen=True)
@@ -85,6 +133,10 @@ class Governance:
     decisions: Decisions = field(default_factory=Decisions)
     places: Mapping[tuple[str, str], Place] = field(default_factory=dict)
     """Where each entry is written, by its key and its name: ("sources", "crm.customers")."""
+
+    def file_of(self, key: str, name: str) -> str | None:
+        place = self.places.get((key, name))
+        return place.file if place else None
 
     def source(self, name: str) -> Source:
         sources = {source.name: source for source in self.decisions.sources}

@@ -1,0 +1,1 @@
+"""Compiles a Catalog, one pass to a file. `passes.py` lists them."""

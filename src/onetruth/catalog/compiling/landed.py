@@ -1,0 +1,64 @@
+"""Links a loaded source's Silver columns to the Bronze columns that they are made from."""
+
+from onetruth.catalog.compiling.carrying import carry_lineage
+from onetruth.catalog.compiling.draft import Draft, DraftAsset
+from onetruth.catalog.model import ColumnId, Edge
+from onetruth.config.sources import Source
+
+# The system columns that hold nothing of the delivery's. `_payload` and `_fault` do.
+STAMPS = frozenset({"_source_system", "_batch_id", "_loaded_at", "_row_hash", "_line"})
+
+
+def link_loaded_sources(draft: Draft) -> None:
+    sources = {source.name: source for source in draft.facts.governance.decisions.sources}
+    for source in sources.values():
+        _link(draft, source, draft.assets[source.bronze], draft.assets[source.silver])
+    for asset in draft.assets.values():
+        if not asset.properties.source:
+            continue
+        if asset.properties.source not in sources and (earlier := draft.earlier(asset)):
+            carry_lineage(asset, earlier)
+        for column in asset.columns.values():
+            if column.name in STAMPS and not column.edges:
+                column.settle("constant")
+
+
+def _link(draft: Draft, source: Source, bronze: DraftAsset, silver: DraftAsset) -> None:
+    if not silver.complete:
+        for promised in source.columns:
+            silver.need(promised.name).type = promised.type
+        silver.complete = True
+    batches = [batch for batch in draft.facts.batches if batch.source == source.name]
+    contract = {column.name.lower(): column for column in source.columns}
+    earlier = draft.earlier(silver)
+    for column in silver.columns.values():
+        made_from = {
+            held
+            for batch in batches
+            for name, held in batch.bronze_columns.items()
+            if name.lower() == column.name.lower()
+        }
+        contracted = contract.get(column.name.lower())
+        if contracted and not made_from and (bronze.find(column.name) or not bronze.complete):
+            made_from = {column.name}
+        for name in sorted(made_from):
+            origin = bronze.need(name).name
+            as_it_came = origin != "_payload" and (column.type or "").lower() in ("varchar", "text")
+            column.reads(Edge(origin=(bronze.name, origin), kind="copy" if as_it_came else "expression"))
+            if not as_it_came:
+                value = f"_payload -> {column.name}" if origin == "_payload" else origin
+                column.calculation = f"CAST({value} AS {column.type})"
+        if not contracted and earlier:
+            # The contract has dropped it, and --select has left the table as it was.
+            for old in (old for old in earlier.columns if old.name == column.name):
+                column.kept_tags |= set(old.tags)
+                for edge in old.edges:
+                    column.reads(edge)
+    if source.mode == "merge":
+        silver.filters |= {(origin, "group") for key in source.key for origin in _origins(silver, key)}
+        silver.filters |= {(origin, "order") for origin in _origins(silver, source.newest_by)}
+
+
+def _origins(silver: DraftAsset, name: str | None) -> list[ColumnId]:
+    column = silver.find(name) if name else None
+    return list(column.edges) if column else []

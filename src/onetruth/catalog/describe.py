@@ -1,0 +1,76 @@
+"""Everything that the Catalog knows of one asset."""
+
+from onetruth.catalog.graph import filter_names, inputs_of
+from onetruth.catalog.lookup import Lookup
+from onetruth.catalog.model import Asset, AssetProperties, Build, Catalog, CatalogColumn, Status, full_name
+from onetruth.config.governance import Declassification
+from onetruth.config.labels import Tag
+from onetruth.values import Value
+
+
+class DescribedColumn(Value):
+    name: str
+    type: str | None
+    description: str | None
+    described_by: str | None
+    """The column that the description is inherited from."""
+    status: Status
+    cause: str | None
+    calculation: str
+    inputs: tuple[str, ...]
+    attribute: str | None
+    tags: tuple[Tag, ...]
+    declassify: Declassification | None
+    tests: tuple[str, ...]
+
+
+class Description(AssetProperties):
+    columns: tuple[DescribedColumn, ...]
+    complete: bool
+    cause: str | None
+    parents: tuple[str, ...]
+    children: tuple[str, ...]
+    filters: tuple[str, ...]
+    metrics: tuple[str, ...]
+    exposures: tuple[str, ...]
+    git_commit: str | None
+    last_build: Build | None
+    notices: tuple[str, ...]
+
+
+def describe(catalog: Catalog, asset: str) -> Description:
+    found = catalog.assets[Lookup.of(catalog).asset(asset)]
+    children = tuple(other.name for other in catalog.assets.values() if found.name in other.parents)
+    exposed = {found.name, *(name for name in children if name.startswith("external."))}
+    return Description(
+        **{key: getattr(found, key) for key in AssetProperties.model_fields},
+        columns=tuple(_column(found, column) for column in found.columns),
+        complete=found.complete,
+        cause=found.cause,
+        parents=found.parents,
+        children=children,
+        filters=filter_names(found),
+        metrics=tuple(metric.name for metric in catalog.metrics if found.name in metric.assets),
+        exposures=tuple(exposure.name for exposure in catalog.exposures if not exposed.isdisjoint(exposure.assets)),
+        git_commit=catalog.git_commit,
+        last_build=catalog.last_build,
+        notices=catalog.notices,
+    )
+
+
+def _column(asset: Asset, column: CatalogColumn) -> DescribedColumn:
+    tests = (test.kind for test in asset.tests if [name.lower() for name in test.columns] == [column.name.lower()])
+    return DescribedColumn(
+        name=column.name,
+        type=column.type,
+        description=column.description,
+        described_by=full_name(column.described_by) if column.described_by else None,
+        status=column.status,
+        cause=column.cause,
+        calculation=column.calculation,
+        inputs=tuple(edge.column for edge in inputs_of(asset.name, column)),
+        attribute=column.attribute,
+        tags=column.tags,
+        declassify=column.declassify,
+        tests=tuple(dict.fromkeys(tests)),
+    )

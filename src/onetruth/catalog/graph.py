@@ -1,0 +1,96 @@
+"""The lineage of the whole project, or of what leads to and from one asset or column."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from onetruth.catalog.diagrams import to_dot, to_mermaid
+from onetruth.catalog.graph_values import AssetNode, ColumnNode, Input, Lineage
+from onetruth.catalog.lookup import Lookup
+from onetruth.catalog.model import Asset, Catalog, CatalogColumn, ColumnId, full_name
+
+__all__ = ["Lineage", "lineage", "to_dot", "to_mermaid"]
+
+Vertex = TypeVar("Vertex", str, ColumnId)
+
+
+def lineage(catalog: Catalog, subject: str | None = None) -> Lineage:
+    columns = catalog.columns_by_id()
+    assets, shown = set(catalog.assets), set(columns)
+    asset, column = Lookup.of(catalog).subject(subject) if subject is not None else (None, None)
+    if asset and column:
+        reads = {key: possible_inputs(catalog, key, found) for key, found in columns.items()}
+        shown = _around((asset, column), reads)
+        assets = {name for name, _ in shown}
+    elif asset:
+        assets = _around(asset, {name: found.parents for name, found in catalog.assets.items()})
+        shown = {key for key in columns if key[0] in assets}
+    chosen = [found for name, found in catalog.assets.items() if name in assets]
+    return Lineage(
+        subject=full_name((asset, column)) if asset and column else asset,
+        assets={found.name: _asset_node(found) for found in chosen},
+        columns={full_name(key): _column_node(key, found) for key, found in columns.items() if key in shown},
+        filters={found.name: filter_names(found) for found in chosen},
+        exposures={
+            exposure.name: read
+            for exposure in catalog.exposures
+            if (read := tuple(name for name in exposure.assets if name in assets and not name.startswith("external.")))
+        },
+        notices=catalog.notices,
+    )
+
+
+def possible_inputs(catalog: Catalog, key: ColumnId, column: CatalogColumn) -> list[ColumnId]:
+    """An unknown column may read any column of its asset's inputs."""
+    known = [edge.origin for edge in column.edges]
+    if column.status != "unknown":
+        return known
+    parents = filter(None, map(catalog.assets.get, catalog.assets[key[0]].parents))
+    return known + [(parent.name, other.name) for parent in parents for other in parent.columns]
+
+
+def inputs_of(asset: str, column: CatalogColumn) -> tuple[Input, ...]:
+    return tuple(
+        Input(column=full_name(edge.origin), kind=edge.kind, function=edge.function, declared=edge.declared)
+        for edge in column.edges
+        if edge.origin[0] != asset
+    )
+
+
+def filter_names(asset: Asset) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(full_name(origin) for origin, _ in asset.filters))
+
+
+def _around(start: Vertex, reads: Mapping[Vertex, Iterable[Vertex]]) -> set[Vertex]:
+    readers: dict[Vertex, list[Vertex]] = defaultdict(list)
+    for reader, inputs in reads.items():
+        for read in inputs:
+            readers[read].append(reader)
+    return _reach(start, reads) | _reach(start, readers)
+
+
+def _reach(start: Vertex, links: Mapping[Vertex, Iterable[Vertex]]) -> set[Vertex]:
+    found, waiting = {start}, [start]
+    while waiting:
+        new = set(links.get(waiting.pop(), ())) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def _asset_node(asset: Asset) -> AssetNode:
+    return AssetNode(kind=asset.kind, parents=asset.parents, job=asset.node_id, run_id=asset.run_id, cause=asset.cause)
+
+
+def _column_node(key: ColumnId, column: CatalogColumn) -> ColumnNode:
+    edges = inputs_of(key[0], column)
+    return ColumnNode(
+        asset=key[0],
+        status=column.status,
+        cause=column.cause,
+        inputs=tuple(edge.column for edge in edges),
+        edges=edges,
+        calculation=column.calculation,
+        chosen_by=tuple(map(full_name, column.chosen_by)),
+        tags=column.tags,
+    )

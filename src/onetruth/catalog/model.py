@@ -1,0 +1,183 @@
+"""The Catalog: one immutable value that says what every asset and column is, and where it comes from.
+
+Every command that reads a stored Catalog imports this, so it stays light.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Literal
+
+from onetruth.config.governance import Declassification, Entity, Product
+from onetruth.config.labels import Layer, Tag
+from onetruth.lineage.model import Kind, Role
+from onetruth.values import Value
+
+# Raise it when a stored Catalog can no longer be read as it was meant.
+FORMAT = 1
+
+AssetKind = Literal["source", "seed", "model", "snapshot", "external"]
+Status = Literal["source", "derived", "constant", "unknown"]
+ColumnId = tuple[str, str]
+"""An asset's name and a column's. They are kept apart because either may hold a dot."""
+
+
+def full_name(column: ColumnId) -> str:
+    return f"{column[0]}.{column[1]}"
+
+
+class Edge(Value):
+    """A column that a value reads. The job that made the edge is the `node_id` and `run_id` of the reading asset."""
+
+    origin: ColumnId
+    kind: Kind = "copy"
+    function: str | None = None
+    declared: bool = False
+
+
+class CatalogColumn(Value):
+    name: str
+    spelling: str | None = None
+    """The warehouse's spelling, where it folds names to upper case."""
+    type: str | None = None
+    description: str | None = None
+    described_by: ColumnId | None = None
+    """The column that the description is inherited from."""
+    status: Status
+    cause: str | None = None
+    """Why it is unknown. An unknown column keeps the edges that could be told, and may have others."""
+    edges: tuple[Edge, ...] = ()
+    """An edge to a column of the same asset comes with that column's own edges."""
+    declared: bool = False
+    """Whether a declaration, and not the SQL, says that its edges are all there are."""
+    chosen_by: tuple[ColumnId, ...] = ()
+    """Those of the asset's filters that chose this value in particular."""
+    calculation: str = ""
+    fingerprint: str = ""
+    attribute: str | None = None
+    sensitivity: tuple[Tag, ...] = ()
+    """The tags that are written on the column or its asset."""
+    declassify: Declassification | None = None
+    kept_tags: tuple[Tag, ...] = ()
+    """Tags from an earlier release, under which some of its rows were made."""
+    tags: tuple[Tag, ...] = ()
+    """The tags in effect."""
+
+
+class AssetTest(Value):
+    name: str
+    kind: str
+    columns: tuple[str, ...] = ()
+    severity: str = "error"
+
+
+class AssetProperties(Value):
+    """What an asset is, apart from its columns and its lineage."""
+
+    name: str
+    kind: AssetKind
+    layer: Layer | None = None
+    alias: str | None = None
+    """The name without a version, which the latest version of a model also has."""
+    node_id: str | None = None
+    source: str | None = None
+    """The loaded source that it is the Bronze or Silver table of."""
+    relation: tuple[str, ...] = ()
+    materialized: str | None = None
+    file: str | None = None
+    package: str | None = None
+    url: str | None = None
+    description: str | None = None
+    owner: str | None = None
+    steward: str | None = None
+    domain: str | None = None
+    products: tuple[str, ...] = ()
+    tier: int = 3
+    certified: bool = False
+    group: str | None = None
+    access: str | None = None
+    contract: bool = False
+    key: tuple[str, ...] = ()
+    version: str | None = None
+    deprecation_date: str | None = None
+    tests: tuple[AssetTest, ...] = ()
+    run_id: str | None = None
+    built_at: datetime | None = None
+    batches: tuple[int, ...] = ()
+    stale: bool = False
+
+
+class Asset(AssetProperties):
+    columns: tuple[CatalogColumn, ...] = ()
+    complete: bool = True
+    """Whether `columns` are known to be all of them."""
+    parents: tuple[str, ...] = ()
+    filters: tuple[tuple[ColumnId, Role], ...] = ()
+    """The indirect edges: columns that join, filter, group or order its rows."""
+    cause: str | None = None
+    """Why its list of columns or its filters could not be fully told."""
+    same_table_as: str | None = None
+    """For a dbt source, the asset whose table it names."""
+    inputs_key: str | None = None
+    """A hash of its inputs' columns as they were when its SQL was traced."""
+
+
+class Metric(Value):
+    name: str
+    description: str | None = None
+    owner: str | None = None
+    file: str | None = None
+    assets: tuple[str, ...] = ()
+    columns: tuple[ColumnId, ...] = ()
+    slices: tuple[ColumnId, ...] = ()
+    """The columns that filter it, or that it can be split by."""
+
+
+class Exposure(Value):
+    name: str
+    kind: str
+    description: str | None = None
+    owner: str | None = None
+    file: str | None = None
+    url: str | None = None
+    assets: tuple[str, ...] = ()
+    """Those of which it may read any column."""
+    columns: tuple[ColumnId, ...] = ()
+    metrics: tuple[str, ...] = ()
+
+
+class LandedBatch(Value):
+    id: int
+    source: str
+    file: str
+    loaded_at: datetime
+    rows: int
+    headers: Mapping[str, str] = {}
+    """The header or JSON key in the file, by the contract's column name."""
+    bronze_columns: Mapping[str, str] = {}
+    """The Bronze column that each contract column was made from: `_payload` for JSON."""
+
+
+class Build(Value):
+    run_id: str
+    built_at: datetime
+    git_commit: str | None = None
+
+
+class Catalog(Value):
+    format: int
+    git_commit: str | None = None
+    """The commit whose models and decisions it describes."""
+    last_build: Build | None = None
+    """The last good build, which is older than `git_commit` where only decisions have changed since."""
+    dialect: str = "duckdb"
+    assets: Mapping[str, Asset] = {}
+    metrics: tuple[Metric, ...] = ()
+    exposures: tuple[Exposure, ...] = ()
+    entities: tuple[Entity, ...] = ()
+    products: tuple[Product, ...] = ()
+    batches: tuple[LandedBatch, ...] = ()
+    notices: tuple[str, ...] = ()
+    """What was missing or ignored, each with its fix."""
+
+    def columns_by_id(self) -> dict[ColumnId, CatalogColumn]:
+        return {(asset.name, column.name): column for asset in self.assets.values() for column in asset.columns}

@@ -1,0 +1,1 @@
+"""The files, caches and events around the pure compile of a Catalog."""

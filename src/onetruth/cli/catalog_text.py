@@ -1,0 +1,168 @@
+"""The Catalog's answers for a terminal. Everything is a `Text`, so nothing that a user wrote is read as markup."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from onetruth.catalog.describe import DescribedColumn, Description
+from onetruth.catalog.find import Found
+from onetruth.catalog.graph import Lineage
+from onetruth.catalog.graph_values import ColumnNode
+from onetruth.catalog.impact import Affected, Impact
+from onetruth.catalog.trace import Trace
+from onetruth.cli.catalog_lines import counted, indented, line, notices, shortened, tags_of
+from onetruth.cli.catalog_tree import trace_tree
+
+
+def trace_text(trace: Trace) -> RenderableType:
+    return Group(*trace_tree(trace), *notices(trace.notices))
+
+
+def lineage_text(lineage: Lineage) -> RenderableType:
+    """Columns for a column or an asset, and only assets for the whole project, which has too many."""
+    parts: list[RenderableType] = []
+    by_asset: dict[str, dict[str, ColumnNode]] = {name: {} for name in lineage.assets}
+    for name, column in lineage.columns.items():
+        by_asset[column.asset][name.removeprefix(f"{column.asset}.")] = column
+    for name in _upstream_first(lineage):
+        asset, columns = lineage.assets[name], by_asset[name]
+        unknown = sum(column.status == "unknown" for column in columns.values())
+        parts.append(line((name, "bold"), (f"{unknown} unknown" if unknown else "", "yellow")))
+        if lineage.of_a_column or name == lineage.subject:
+            parts += [indented(_column_line(*named), 2) for named in columns.items()]
+            if name == lineage.subject and lineage.filters[name]:
+                parts.append(indented(line((f"rows chosen by {', '.join(lineage.filters[name])}", "dim")), 2))
+        elif asset.parents:
+            parts.append(indented(line(f"← {', '.join(asset.parents)}"), 2))
+    for name, assets in lineage.exposures.items():
+        parts += [line((name, "bold"), ("exposure", "dim")), indented(line(f"← {', '.join(assets)}"), 2)]
+    unknown = sum(column.status == "unknown" for column in lineage.columns.values())
+    total = f"{counted(len(lineage.assets), 'asset')}, {counted(len(lineage.columns), 'column')}, {unknown} unknown."
+    hint = "" if lineage.subject else "Name an asset or a column to see columns."
+    return Group(*parts, Text(), line(total, (hint, "dim")), *notices(lineage.notices))
+
+
+def _upstream_first(lineage: Lineage) -> list[str]:
+    ordered: list[str] = []
+    waiting = {name: set(asset.parents) & set(lineage.assets) for name, asset in lineage.assets.items()}
+    while waiting:
+        ready = [name for name, parents in waiting.items() if not parents] or list(waiting)
+        ordered += ready
+        done = set(ready)
+        waiting = {name: parents - done for name, parents in waiting.items() if name not in done}
+    return ordered
+
+
+def _column_line(name: str, column: ColumnNode) -> Text:
+    how = sorted({edge.function or edge.kind for edge in column.edges} - {"copy"})
+    return line(
+        (name, "cyan"),
+        f"← {', '.join(column.inputs)}" if column.inputs else "",
+        (f"({', '.join(how)})" if how else "", "dim"),
+        (column.status if column.status in ("source", "constant") else "", "dim"),
+        (f"unknown: {column.cause}" if column.status == "unknown" else "", "yellow"),
+        tags_of(column.tags),
+    )
+
+
+def impact_text(impact: Impact) -> RenderableType:
+    counts = {"column": impact.columns, "asset": impact.assets, "metric": impact.metrics, "exposure": impact.exposures}
+    if not impact.affected:
+        return Group(line(f"Nothing reads {impact.subject}."), *notices(impact.notices))
+    summary = ", ".join(counted(len(names), noun) for noun, names in counts.items() if names)
+    parts: list[RenderableType] = [line((f"A change to {impact.subject} reaches {summary}.", "bold"))]
+    headings = {"direct": "Direct: values are made from it", "indirect": "Indirect: it joins, filters or groups rows"}
+    for reach, heading in headings.items():
+        if affected := [found for found in impact.affected if found.reach == reach]:
+            parts += [Text(), line((heading, "underline"))]
+            parts += [part for found in affected for part in _affected(found)]
+    if impact.owners:
+        parts += [Text(), line(f"Owners to tell: {', '.join(impact.owners)}")]
+    return Group(*parts, *notices(impact.notices))
+
+
+def _affected(found: Affected) -> Iterator[RenderableType]:
+    label = f"tier {found.tier}" if found.kind == "asset" else found.kind
+    yield indented(line((found.name, "bold"), (label, "dim"), f"owner: {found.owner}" if found.owner else ""), 2)
+    names = [f"{name} (unknown)" if name in found.unknown else name for name in found.columns]
+    if names:
+        also = "and its rows" if found.rows else ""
+        yield indented(line((", ".join(names), "cyan"), (also, "dim")), 4)
+    if found.file:
+        yield indented(line((found.file, "dim")), 4)
+
+
+def describe_text(asset: Description) -> RenderableType:
+    standing = (f"tier {asset.tier}", ("certified" if asset.certified else "", "green"))
+    kind = " ".join(filter(None, dict.fromkeys([asset.kind, asset.materialized])))
+    parts: list[RenderableType] = [
+        line((asset.name, "bold"), (kind, "dim"), *standing, ("stale" if asset.stale else "", "yellow"))
+    ]
+    if asset.description:
+        parts += [line(paragraph) for paragraph in asset.description.split("\n\n")]
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="dim", no_wrap=True)
+    facts.add_column(overflow="fold")
+    for label, value in _facts(asset):
+        if value:
+            facts.add_row(Text(label), line(value if isinstance(value, str) else ", ".join(value)))
+    parts += [Padding(facts, (1, 0), expand=False)]
+    parts += [part for column in asset.columns for part in _described(column)]
+    if not asset.complete:
+        parts.append(line(("It may have more columns than these.", "yellow")))
+    return Group(*parts, *notices(asset.notices))
+
+
+def _facts(asset: Description) -> list[tuple[str, str | Iterable[str] | None]]:
+    built = f"{asset.built_at:%Y-%m-%d %H:%M %Z}" if asset.built_at else None
+    return [
+        ("Owner", asset.owner or "none"),
+        ("Steward", asset.steward),
+        ("Domain", asset.domain),
+        ("Products", asset.products),
+        ("Group", asset.group),
+        ("Access", asset.access),
+        ("Version", f"{asset.version} (the latest)" if asset.alias else asset.version),
+        ("Deprecated", asset.deprecation_date and asset.deprecation_date[:10]),
+        ("Contract", "enforced" if asset.contract else None),
+        ("Key", asset.key),
+        ("File", asset.file),
+        ("URL", asset.url),
+        ("Built", built),
+        ("Commit", asset.git_commit and asset.git_commit[:12]),
+        ("Reads", asset.parents),
+        ("Rows chosen by", asset.filters),
+        ("Read by", asset.children),
+        ("Metrics", asset.metrics),
+        ("Exposures", asset.exposures),
+        ("Tests", [test.name for test in asset.tests if len(test.columns) != 1]),
+        ("Unknown", asset.cause),
+    ]
+
+
+def _described(column: DescribedColumn) -> Iterator[RenderableType]:
+    checks = (", ".join(column.tests), "green")
+    yield line((column.name, "cyan"), (shortened(column.type or "", 40), "dim"), tags_of(column.tags), checks)
+    if column.description:
+        origin = f"(from {column.described_by})" if column.described_by else ""
+        yield indented(line(column.description, (origin, "dim")), 4)
+    if lifted := column.declassify:
+        yield indented(line((f"not {', '.join(lifted.tags)}, says {lifted.by}: {lifted.reason}", "dim")), 4)
+    if column.status == "unknown":
+        yield indented(line((f"unknown: {column.cause}", "yellow")), 4)
+
+
+def find_text(found: Found) -> RenderableType:
+    if not found.hits:
+        return line(f'Nothing matches "{found.words}". Every word must be in a name or a description.')
+    parts: list[RenderableType] = []
+    for hit in found.hits:
+        parts.append(line((hit.name, "bold"), (hit.kind, "dim"), f"owner: {hit.owner}" if hit.owner else ""))
+        if hit.description:
+            parts.append(indented(line(shortened(hit.description, 150)), 4))
+    if found.total > len(found.hits):
+        parts.append(line((f"{found.total - len(found.hits):,} more match. Add a word, or raise the limit.", "dim")))
+    return Group(*parts)
