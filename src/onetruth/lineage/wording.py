@@ -1,0 +1,51 @@
+"""One operation as readable SQL, given the text of its operands."""
+
+from collections.abc import Mapping
+
+from sqlglot import exp
+from sqlglot.generator import Generator
+
+from onetruth.lineage.terms import Term
+
+Operands = Mapping[str, Term | list[Term]]
+
+_OPERATORS = (exp.Binary, exp.Unary, exp.Between, exp.In, exp.Bracket, exp.AtTimeZone)
+
+
+def is_operator(node: exp.Expr) -> bool:
+    return isinstance(node, _OPERATORS) and not isinstance(node, exp.Paren | exp.Dot | exp.Bracket)
+
+
+def worded(node: exp.Expr, operands: Operands, writer: Generator) -> str:
+    texts: dict[str, str | list[str]] = {
+        key: [term.text for term in terms] if isinstance(terms, list) else _operand(node, key, terms)
+        for key, terms in operands.items()
+    }
+    if isinstance(node, exp.Case):
+        default = f"ELSE {texts['default']}" if "default" in texts else ""
+        return " ".join(filter(None, ["CASE", str(texts.get("this", "")), *texts["ifs"], default, "END"]))
+    if isinstance(node, exp.If) and isinstance(node.parent, exp.Case) and node.arg_key == "ifs":
+        return f"WHEN {texts['this']} THEN {texts['true']}"
+    if isinstance(node, exp.Ordered):
+        return f"{texts['this']}{' DESC' if node.args.get('desc') else ''}"
+    if isinstance(node, exp.Exists | exp.Any | exp.All):
+        return f"{node.key.upper()} ({str(texts['this']).removeprefix('(').removesuffix(')')})"
+    shell = type(node)()
+    for key, value in node.args.items():
+        text = texts.get(key)
+        if text is not None:
+            value = [exp.Var(this=part) for part in text] if isinstance(text, list) else exp.Var(this=text)
+        shell.set(key, value)
+    try:
+        return writer.sql(shell).strip()
+    except (AttributeError, KeyError, TypeError, ValueError):
+        # The writer expects a certain kind of node in some places, and here all of them are plain text.
+        flat = [part for text in texts.values() for part in (text if isinstance(text, list) else [text])]
+        return f"{node.key.upper()}({', '.join(flat)})"
+
+
+def _operand(node: exp.Expr, key: str, term: Term) -> str:
+    # An operator that was written here without brackets needs none. One that was folded in from elsewhere may.
+    if term.compound and isinstance(node, _OPERATORS) and not is_operator(node.args[key]):
+        return term.operand
+    return term.text
