@@ -19,7 +19,7 @@ from onetruth.lineage.terms import Step, Term, constant, derive, either, item, s
 _NOT_COLUMNS = {"main", "system", "pg_catalog"}
 
 
-def call(node: exp.Expr, scope: Scope, head: Term | None = None, schema: str = "") -> Term:
+def call(node: exp.Expr, scope: Scope, head: exp.Expr | None = None, schema: str = "") -> Term:
     """A call by name. `head` is the value that it is called on as a method."""
     name = function_name(node)
     if not head and not schema:
@@ -29,7 +29,7 @@ def call(node: exp.Expr, scope: Scope, head: Term | None = None, schema: str = "
             return list_literal(node, scope)
 
     def plain() -> Term:
-        terms = [*([head] if head else []), *_arguments(node, name, scope)]
+        terms = [*([scope.term(head)] if head else []), *_arguments(node, name, scope)]
         if name == "unnest" or name in functions.EXPLODERS:
             scope.rows = scope.rows.chosen_by(derive(name, "", terms), "join")
         if name == "unnest" and len(terms) == 1:
@@ -117,17 +117,13 @@ def with_hidden_column(term: Term, keyword: exp.Expr, scope: Scope) -> Term:
 def dotted_call(node: exp.Dot, scope: Scope) -> Term:
     """schema.f(x), or DuckDB's x.f()."""
     function, path = node.expression, path_of(node.this)
-    head, schema = None, ""
-    if path is None:
-        head = scope.term(node.this)
-    elif scope.rules.duckdb and not _is_schema(path, scope):
-        head = reference(path, scope)
-    else:
+    if path and (not scope.rules.duckdb or _is_schema(path, scope)):
         schema = "".join(f"{part.name}." for part in path)
+        return call(function, scope, schema=schema) if isinstance(function, exp.Anonymous) else scope.term(function)
     if isinstance(function, exp.Anonymous):
-        return call(function, scope, head, schema)
-    term = scope.term(function)
-    return derive("method", f"{head.operand}.{term.text}", [head, term]) if head else term
+        return call(function, scope, head=node.this)
+    head, term = scope.term(node.this), scope.term(function)
+    return derive("method", f"{head.operand}.{term.text}", [head, term])
 
 
 def _is_schema(path: Sequence[exp.Expr], scope: Scope) -> bool:

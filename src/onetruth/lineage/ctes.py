@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from sqlglot import exp
 
@@ -16,13 +17,14 @@ def with_ctes(clause: exp.With, scope: Scope) -> Scope:
     if any(clause.args.get(key) for key in ("search", "cycle", "udfs")):
         raise Untraceable("SEARCH, CYCLE and WITH FUNCTION are not understood")
     recursive = bool(clause.args.get("recursive"))
+    # A CTE that may read later ones shares the mapping that goes on growing.
+    sees_later = recursive and scope.rules.dialect in ("postgres", "bigquery")
     ctes = dict(scope.ctes)
     own: list[Callable[[], Table]] = []
     for cte in clause.expressions:
         if cte.args.get("scalar") or not cte.args["alias"].this:
             raise Untraceable("a WITH that names a value is not understood")
-        # Under RECURSIVE a CTE may read later ones too, so it shares the mapping that goes on growing.
-        own.append(_once(cte, scope.inner(ctes if recursive else dict(ctes)), scope, recursive))
+        own.append(_once(cte, scope.inner(ctes if sees_later else dict(ctes)), scope, recursive))
         ctes[scope.name(cte.args["alias"].this).key] = own[-1]
     # Walked in order, a long chain of CTEs needs no deep recursion.
     for table in own:
@@ -49,7 +51,9 @@ def _walked(cte: exp.CTE, scope: Scope, outside: Scope, recursive: bool) -> Tabl
         within = scope
         if itself or recursive:
             ctes = {name: table for name, table in scope.ctes.items() if name != key}
-            within = scope.inner(ctes | {key: itself} if itself else ctes)
+            # Where a CTE does not recur, its name means what it meant outside the clause.
+            named = itself or outside.ctes.get(key)
+            within = scope.inner(ctes | {key: named} if named else ctes)
         table = within.table(node)
         return replace(table, slots=renamed(table.slots, names)) if names else table
 
@@ -59,7 +63,7 @@ def _walked(cte: exp.CTE, scope: Scope, outside: Scope, recursive: bool) -> Tabl
         isinstance(table.this, exp.Identifier) and scope.name(table.this).key == key and table.db in ("", "recurring")
         for table in body.find_all(exp.Table)
     ):
-        return walk(cte.this, outside.ctes.get(key) if recursive else None)
+        return walk(cte.this, None)
 
     anchor = body
     while isinstance(anchor, exp.SetOperation) and (anchor is body or not anchor.args.get("with_")):
@@ -69,7 +73,7 @@ def _walked(cte: exp.CTE, scope: Scope, outside: Scope, recursive: bool) -> Tabl
     table = walk(anchor, None)
     while True:
         earlier = _as_step(table, cte.alias)
-        table = walk(cte.this, lambda earlier=earlier: earlier)  # type: ignore[misc]
+        table = walk(cte.this, partial(replace, earlier))
         if _reach(table) <= _reach(earlier):
             break
     for name in cte.args.get("key_expressions") or ():
@@ -93,10 +97,10 @@ def _as_step(table: Table, name: str) -> Table:
 
 def _reach(table: Table) -> set[object]:
     """All that another round could add to."""
-    reach: set[object] = {table.rows.cause is not None and "rows", False, *table.rows.links}
+    reach: set[object] = {*table.rows.links, *(["unknown rows"] if table.rows.cause else [])}
     for index, slot in enumerate(table.slots):
         term = slot.term
         reach.update((index, read, step.rank == 0) for read, step in term.reads.items())
         reach.update((index, link) for link in term.chosen)
-        reach.add(term.cause is not None and (index, "unknown"))
+        reach.update([(index, "unknown")] if term.cause else [])
     return reach

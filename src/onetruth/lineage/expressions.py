@@ -154,6 +154,12 @@ def _written(node: exp.Expr, scope: Scope) -> Term:
     return constant(scope.walk.writer.sql(node), SCALAR)
 
 
+def _definition(node: exp.Expr, scope: Scope) -> Term:
+    """The columns that JSON_TABLE or the like declares. Their names are not read, but a default or path may be."""
+    declared = _written(node, scope)
+    return derive(declared.mark, declared.text, [expression(column, scope) for column in node.find_all(exp.Column)])
+
+
 def _not_a_value(node: exp.Expr, scope: Scope) -> Term:
     raise Untraceable(f"{node.key.upper()} inside an expression is not understood")
 
@@ -180,8 +186,9 @@ _RULES: dict[type[exp.Expr], Callable[[Any, Scope], Term]] = {
     **dict.fromkeys((exp.Filter, exp.WithinGroup), calls.refined_aggregate),
     **dict.fromkeys((exp.PropertyEQ, exp.Kwarg), _labelled),
     **dict.fromkeys((exp.PositionalColumn, exp.Parameter), _positional),
-    **dict.fromkeys((exp.Literal, exp.Null, exp.Boolean, exp.DataType, exp.JSONPath, exp.JSONSchema), _written),
-    **dict.fromkeys((exp.ObjectIdentifier, exp.PseudoType, exp.ColumnDef), _written),
+    **dict.fromkeys((exp.Literal, exp.Null, exp.Boolean, exp.DataType, exp.JSONPath), _written),
+    **dict.fromkeys((exp.ObjectIdentifier, exp.PseudoType), _written),
+    **dict.fromkeys((exp.ColumnDef, exp.JSONSchema, exp.OpenJSONColumnDef), _definition),
     **dict.fromkeys((exp.Values, exp.Pivot), subqueries.scalar),
     **dict.fromkeys((exp.Table, exp.Placeholder, exp.Command, exp.QueryTransform, exp.Apply), _not_a_value),
 }

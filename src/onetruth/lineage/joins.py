@@ -151,7 +151,7 @@ def _merged(left: Table, right: Table, pairs: Sequence[tuple[Name, Term, Term]],
         key = Column(first[0].name if first else name, term, first[0].owner if first else None)
         for index, slot in enumerate(slots):
             if isinstance(slot, Gap):
-                slots[index] = replace(slot.only(lambda other, key=name.key: other.key != key), owner=slot.owner)  # type: ignore[misc]
+                slots[index] = slot.without(name)
             elif slot in first or slot in second:
                 slots[index] = replace(slot, hidden=True)
         # DuckDB leaves a key at its place on the left. The standard puts the keys first.

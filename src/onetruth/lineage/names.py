@@ -8,7 +8,7 @@ from sqlglot import exp
 from onetruth.lineage.dialects import Name
 from onetruth.lineage.scope import Scope, Source
 from onetruth.lineage.tables import Column, one_of
-from onetruth.lineage.terms import Term, constant, field, unknown
+from onetruth.lineage.terms import Term, constant, either, field, unknown
 
 
 def path_of(node: exp.Expr) -> list[exp.Expr] | None:
@@ -42,7 +42,7 @@ def resolve(names: Sequence[Name], scope: Scope, guess: bool = True) -> Term | N
             if term := _qualified(names, level, any_case):
                 return term
             if names[0].key in level.parameters:
-                return _fields(level.parameters[names[0].key], names[1:])
+                return _fields(_parameter(names, level), names[1:])
             found = _columns(names[0], level, any_case)
             if not found and guess:
                 rivals += _record(level, level.joined.guesses(names[0]))
@@ -103,6 +103,15 @@ def _qualified(names: Sequence[Name], scope: Scope, any_case: bool) -> Term | No
         if found:
             return _fields(one_of(_record(scope, found), name), names[length + 1 :])
     return None
+
+
+def _parameter(names: Sequence[Name], scope: Scope) -> Term:
+    parameter = scope.parameters[names[0].key]
+    if len(names) == 1 or not scope.rules.duckdb:
+        return parameter
+    # In x.y, DuckDB takes x for a column before it takes it for a lambda's parameter.
+    columns = scope.joined.named(names[0])
+    return either([parameter, *(column.read() for column in _record(scope, columns))]) if columns else parameter
 
 
 def _columns(name: Name, scope: Scope, any_case: bool) -> list[Column]:

@@ -22,7 +22,7 @@ _DESCENTS = {
 }
 _RETURNS = {TokenType.COMMA, TokenType.UNION, TokenType.EXCEPT, TokenType.INTERSECT}
 # These look like calls, but stand for columns or tables.
-_NOT_CALLS = {"COLUMNS", "IDENTIFIER"}
+_NOT_CALLS = {"COLUMNS", "IDENTIFIER", "TABLE"}
 
 
 def parse(sql: str, rules: Rules) -> exp.Expr:
@@ -32,6 +32,8 @@ def parse(sql: str, rules: Rules) -> exp.Expr:
     try:
         tokens = dialect.tokenize(sql)
         _check_nesting(tokens)
+        if rules.duckdb and "pivot" in sql.lower():
+            tokens = _with_pivots_in_brackets(tokens)
         _keep_calls_as_written(tokens)
         # The parser backtracks, which on some nestings takes exponential time.
         parsed = dialect.parser(max_nodes=20_000 + 20 * len(tokens)).parse(tokens, sql)
@@ -66,6 +68,29 @@ def _check_nesting(tokens: list[Token]) -> None:
         if depth > MAX_NESTING:
             raise TooLarge("the SQL is nested too deeply")
         previous = kind
+
+
+def _with_pivots_in_brackets(tokens: list[Token]) -> list[Token]:
+    """The parser takes no ORDER BY or LIMIT after a PIVOT statement, but does after FROM (PIVOT …)."""
+    result: list[Token] = []
+    # For each open bracket: where a pivot statement starts in it, -1 for another kind of query, or None as yet.
+    starts: list[int | None] = [None]
+    for token in tokens:
+        kind = token.token_type
+        if kind in _OPENERS:
+            starts.append(None)
+        elif kind in _CLOSERS and len(starts) > 1:
+            starts.pop()
+        elif kind in (TokenType.SELECT, TokenType.FROM):
+            starts[-1] = -1 if starts[-1] is None else starts[-1]
+        elif kind in (TokenType.PIVOT, TokenType.UNPIVOT) and starts[-1] is None:
+            starts[-1] = len(result)
+        elif kind in (TokenType.ORDER_BY, TokenType.LIMIT) and (start := starts[-1]) is not None and start >= 0:
+            result[start:start] = [Token(TokenType.FROM, "FROM"), Token(TokenType.L_PAREN, "(")]
+            result.append(Token(TokenType.R_PAREN, ")"))
+            starts[-1] = -1
+        result.append(token)
+    return result
 
 
 def _keep_calls_as_written(tokens: list[Token]) -> None:

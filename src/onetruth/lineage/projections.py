@@ -65,7 +65,7 @@ def _named(slot: Slot, term: Term, alias: Name, choice: exp.Expr, scope: Scope, 
     if isinstance(slot, Gap):
         return Gap(term, slot.find if unchanged and not alias.key else None)
     if not alias.key:
-        return Column(slot.name, term, guessed=slot.guessed)
+        return Column(slot.name, term, guessed=slot.guessed or not unchanged)
     match = regex(choice.name).search(slot.name.text) if choice.is_string else None
     groups = [slot.name.text, *(match.groups("") if match else ())]
     text = re.sub(r"\\(\d)", lambda found: "".join(groups[int(found[1]) : int(found[1]) + 1]), alias.text)
@@ -73,6 +73,7 @@ def _named(slot: Slot, term: Term, alias: Name, choice: exp.Expr, scope: Scope, 
 
 
 def _values(node: exp.Expr, name: Name, scope: Scope) -> list[Slot]:
+    node = node.unnest() if isinstance(node, exp.Paren) else node
     function = function_name(node)
     if function == "unnest" and scope.rules.duckdb and node.expressions:
         return _unnested(node, name, scope)

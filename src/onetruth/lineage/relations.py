@@ -1,7 +1,7 @@
 """Finds the relation that a query names, and gives its columns."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sqlglot import exp
 
@@ -13,15 +13,29 @@ from onetruth.lineage.tables import Column, Gap, Rows, Slot, Table
 from onetruth.lineage.terms import COPY, EXPRESSION, Term, unknown
 
 
+class _Candidates(tuple[Relation, ...]):
+    """A cache key that is cheap for a whole project's relations: equal tuples of the same objects compare at once."""
+
+    def __hash__(self) -> int:
+        return len(self)
+
+
+@lru_cache(maxsize=1)
+def _index(relations: _Candidates) -> dict[str, list[Relation]]:
+    by_name: dict[str, list[Relation]] = {}
+    for relation in relations:
+        if relation.parts:
+            by_name.setdefault(relation.parts[-1].lower(), []).append(relation)
+    return by_name
+
+
 class Relations:
     """The candidates of one query, and a record of which of them it reads."""
 
     def __init__(self, relations: Sequence[Relation], rules: Rules) -> None:
         self._rules = rules
-        self._all = [relation for relation in relations if relation.parts]
-        self._by_name: dict[str, list[Relation]] = {}
-        for relation in self._all:
-            self._by_name.setdefault(relation.parts[-1].lower(), []).append(relation)
+        self._all = relations
+        self._by_name = _index(_Candidates(relations))
         self._tables: dict[str, Table] = {}
         self.read: set[str] = set()
         self.unresolved: set[str] = set()
@@ -40,7 +54,7 @@ class Relations:
         table = self._table(found[0])
         for other in map(self._table, found[1:]):
             table = Table(by_name(table, other, "OR"), table.rows.merged(other.rows), text=written)
-        if len({tuple(map(str.lower, relation.parts)) for relation in found}) > 1 and not written.endswith("*"):
+        if len({relation.parts for relation in found}) > 1 and not written.endswith("*"):
             cause = f"{written} may be any of {len(found)} tables"
             slots = [
                 Column(slot.name, slot.term.doubted(cause)) if isinstance(slot, Column) else Gap(unknown(cause))
@@ -62,7 +76,8 @@ class Relations:
     def _matching(self, parts: Sequence[exp.Expr]) -> list[Relation]:
         *schema, last = parts
         if self._rules.bigquery and last.name.endswith("*"):
-            named = [relation for relation in self._all if relation.parts[-1].startswith(last.name[:-1])]
+            prefix = last.name[:-1].lower()
+            named = [relation for name, same in self._by_name.items() if name.startswith(prefix) for relation in same]
             return [relation for relation in named if self._ends_with(relation.parts[:-1], schema, False)]
         named = self._by_name.get(last.name.lower(), [])
         for any_case in (False, True):
@@ -78,8 +93,9 @@ class Relations:
     def _same(self, stored: str, written: exp.Expr, any_case: bool) -> bool:
         if not written.name:
             return True
+        # BigQuery tells tables apart by case, quoted or not, except in a dataset that is set not to.
         if self._rules.bigquery:
-            return stored == written.name
+            return stored.lower() == written.name.lower() if any_case else stored == written.name
         # A manifest holds names as the project wrote them, before the warehouse folded their case.
         if any_case and not written.args.get("quoted"):
             return stored.lower() == written.name.lower()

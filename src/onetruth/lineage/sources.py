@@ -128,7 +128,7 @@ def bound(table: Table, names: Sequence[Name], scope: Scope) -> Source:
     owned = [
         Gap(slot.read(), slot.find if slot.owner else slot.pick, owner)
         if isinstance(slot, Gap)
-        else Column(slot.name, slot.read(), owner)
+        else Column(slot.name, slot.read(), owner, synonym=slot.synonym)
         for slot in slots
     ]
     return Source(owner, Table(owned, table.rows, table.order, table.value, table.text))

@@ -135,9 +135,7 @@ def without(slots: Sequence[Slot], node: exp.Expr, scope: Scope) -> list[Slot]:
     result: list[Slot] = []
     for slot in slots:
         if isinstance(slot, Gap):
-            result.append(
-                replace(slot.only(lambda other: other.key != name.key), owner=slot.owner) if slot in matches else slot
-            )
+            result.append(slot.without(name) if slot in matches else slot)
         elif slot.name.key == holder:
             result.append(Column(slot.name, derive(f"without {name.key}", slot.term.text, [slot.read()])))
         elif slot.hidden and dropped and slot.name.key == name.key and slot not in matches:
@@ -153,9 +151,7 @@ def _taken_from_gaps(slots: Sequence[Slot], name: Name) -> list[Slot]:
     """The gaps without a column whose place in them is not known, so that no position after them can be trusted."""
     cause = "the place of a replaced or renamed column is not known"
     return [
-        replace(slot.only(lambda other: other.key != name.key), term=slot.read().doubted(cause))
-        if isinstance(slot, Gap)
-        else slot
+        replace(slot.without(name), term=slot.read().doubted(cause)) if isinstance(slot, Gap) else slot
         for slot in slots
     ]
 

@@ -21,7 +21,8 @@ def table_function(node: exp.Expr, scope: Scope, alias: Name, width: int) -> Tab
     known = functions.DUCKDB_TABLE_FUNCTIONS if scope.rules.duckdb else functions.TABLE_FUNCTIONS
     if name not in known and name not in functions.EXPLODERS:
         scope.walk.skipped = True
-        return untraced(f"{name or 'a table function'}() may read data that is not in a known table")
+        what = f"{name}()" if name and not isinstance(node, exp.DynamicIdentifier) else "a stage or variable in FROM"
+        return untraced(f"{what} may read data that is not in a known table")
     slots = generated(node, scope, alias)
     return Table(fitted(slots, width) or slots if width else slots, text=f"{name.upper()}(…)")
 
@@ -40,7 +41,7 @@ def generated(node: exp.Expr, scope: Scope, alias: Name = UNNAMED) -> list[Slot]
     if name == "range" and rules.dialect in ("databricks", "spark"):
         columns = ("id",)
     if columns == ("",):
-        return [Column(alias if alias.key else rules.built_in(name), call)]
+        return [Column(alias if alias.key else rules.built_in(name), call, synonym=rules.built_in(name))]
     return [Column(rules.built_in(column), derive(column, f"{call.text}.{column}", [call])) for column in columns]
 
 
@@ -80,7 +81,7 @@ def _unnest(lists: Sequence[Term], scope: Scope, alias: Name, width: int) -> Tab
     for value in items:
         # Except in DuckDB, a list of rows gives a column for each field, and a map gives two.
         if rules.duckdb or value.shape == SCALAR or width == len(items):
-            slots.append(Column(name, value))
+            slots.append(Column(name, value, synonym=rules.built_in("unnest")))
         elif fields(value) or width or rules.dialect != "postgres":
             slots += unfolded(value, rules)
         else:

@@ -47,6 +47,8 @@ class Column:
     hidden: bool = False
     # The warehouse makes up this column's name, and may spell it otherwise.
     guessed: bool = False
+    # A second name that it answers to: DuckDB's range(3) AS r has one column, both r and range.
+    synonym: Name | None = None
 
     def read(self) -> Term:
         return self.term.chosen_by(self.owner.chosen) if self.owner else self.term
@@ -68,6 +70,9 @@ class Gap:
     def find(self, name: Name) -> Term | None:
         term = self.pick(name) if self.pick else self.term
         return term.chosen_by(self.owner.chosen) if term and self.owner else term
+
+    def without(self, name: Name) -> "Gap":
+        return replace(self.only(lambda other: other.key != name.key), owner=self.owner)
 
     def only(self, keep: Callable[[Name], bool]) -> "Gap":
         return Gap(self.read(), lambda name: self.find(name) if keep(name) else None)
@@ -101,6 +106,8 @@ class Table:
         for slot in self.slots:
             if isinstance(slot, Column) and not slot.hidden:
                 index.setdefault(slot.name.key, []).append(slot)
+                if slot.synonym and slot.synonym.key != slot.name.key:
+                    index.setdefault(slot.synonym.key, []).append(slot)
         return index
 
     def named(self, name: Name, any_case: bool = False) -> list[Column]:

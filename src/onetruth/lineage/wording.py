@@ -10,6 +10,15 @@ from onetruth.lineage.terms import Term
 Operands = Mapping[str, Term | list[Term]]
 
 _OPERATORS = (exp.Binary, exp.Unary, exp.Between, exp.In, exp.Bracket, exp.AtTimeZone)
+_SYMBOLS: dict[type[exp.Expr], str] = {
+    exp.And: "AND",
+    exp.Or: "OR",
+    exp.EQ: "=",
+    exp.Add: "+",
+    exp.Div: "/",
+    exp.DPipe: "||",
+    exp.JSONExtractScalar: "->>",
+}
 
 
 def is_operator(node: exp.Expr) -> bool:
@@ -21,6 +30,11 @@ def worded(node: exp.Expr, operands: Operands, writer: Generator) -> str:
         key: [term.text for term in terms] if isinstance(terms, list) else _operand(node, key, terms)
         for key, terms in operands.items()
     }
+    # The commonest operations are written here, at a fraction of the writer's cost.
+    if symbol := _SYMBOLS.get(type(node)):
+        return f"{texts['this']} {symbol} {texts['expression']}"
+    if type(node) is exp.Cast and len(texts) == 2:
+        return f"CAST({texts['this']} AS {texts['to']})"
     if isinstance(node, exp.Case):
         default = f"ELSE {texts['default']}" if "default" in texts else ""
         return " ".join(filter(None, ["CASE", str(texts.get("this", "")), *texts["ifs"], default, "END"]))
@@ -28,7 +42,11 @@ def worded(node: exp.Expr, operands: Operands, writer: Generator) -> str:
         return f"WHEN {texts['this']} THEN {texts['true']}"
     if isinstance(node, exp.Ordered):
         return f"{texts['this']}{' DESC' if node.args.get('desc') else ''}"
-    if isinstance(node, exp.Exists | exp.Any | exp.All):
+    if isinstance(node, exp.GroupConcat):
+        value, word, order = str(texts["this"]).rpartition(" ORDER BY ")
+        arguments = [value if word else order, *([texts["separator"]] if "separator" in texts else [])]
+        return f"STRING_AGG({', '.join(map(str, arguments))}{word + order if word else ''})"
+    if isinstance(node, exp.Any | exp.All):
         return f"{node.key.upper()} ({str(texts['this']).removeprefix('(').removesuffix(')')})"
     shell = type(node)()
     for key, value in node.args.items():

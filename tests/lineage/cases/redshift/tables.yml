@@ -1,0 +1,1 @@
+db.s.orders: {id: integer, doc: super, day: date}

@@ -1,0 +1,3 @@
+DB.S.USERS: {ID: NUMBER, NAME: TEXT, name: TEXT, DAY: DATE}
+DB.S.EVENTS: {ID: NUMBER, KIND: TEXT, V: VARIANT, N: NUMBER}
+db.s.written: {id: number}
