@@ -1,1 +1,9 @@
-"""A governed data foundation: files and a dbt project in, audited atomic releases out."""
+"""A governed data foundation: files and a dbt project in, audited atomic releases out.
+
+The names in `__all__` are the public API. Every other module is internal, and may change in any version.
+"""
+
+from onetruth.errors import ConfigError, OnetruthError, Refusal, StorageError, UsageError
+from onetruth.project.facade import Project, open
+
+__all__ = ["ConfigError", "OnetruthError", "Project", "Refusal", "StorageError", "UsageError", "open"]

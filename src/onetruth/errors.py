@@ -1,6 +1,7 @@
 """The errors that onetruth raises on purpose. Each message names the cause and, where there is one, the fix."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
@@ -34,3 +35,15 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
     if nearest := difflib.get_close_matches(wrong.lower(), valid, n=1):
         return f' Did you mean "{nearest[0]}"?'
     return f" Choose from: {', '.join(valid)}." if 0 < len(valid) <= 20 else ""
+
+
+def full_disk(message: str) -> StorageError | None:
+    """The error to raise if a library's `message` says that the disk is full."""
+    found = re.search(r"No space left on device|Disk quota exceeded|File too large", message)
+    return StorageError(f"The disk is full ({found.group()}). Free some space and try again.") if found else None
+
+
+def storage_error(error: OSError) -> StorageError:
+    return full_disk(str(error)) or StorageError(
+        f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
+    )

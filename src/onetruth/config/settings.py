@@ -19,7 +19,7 @@ Grain = Literal["day", "hour", "minute", "run"]
 class DbtSettings(Value):
     target: str = "prod"
     """What `target.name` is in every environment, so that one environment can reuse another's tables."""
-    threads: int = Field(4, ge=1)
+    threads: int = Field(default=4, ge=1)
     attach: Mapping[str, str] = {}
     """DuckDB files that models may read, by the database name they use for them."""
 
@@ -27,11 +27,17 @@ class DbtSettings(Value):
 class Retention(Value):
     """A release is kept while it is younger than `days`, or among an environment's newest `releases`."""
 
-    days: float = Field(30, ge=0)
-    releases: int = Field(10, ge=1)
+    days: float = Field(default=30, ge=0)
+    releases: int = Field(default=10, ge=1)
+
+
+class OpenLineageSettings(Value):
+    url: str | None = None
 
 
 class Settings(Value):
+    artifacts: str | None = None
+    """The folder with dbt's manifest.json and catalog.json, for a project that is built elsewhere."""
     layers: Mapping[str, Layer] = {}
     """The layer of the models under a path. The longest path that fits wins."""
     clock: Grain = "day"
@@ -39,6 +45,7 @@ class Settings(Value):
     memory_limit: str | None = None
     retention: Retention = Retention()
     dbt: DbtSettings = DbtSettings()
+    openlineage: OpenLineageSettings = OpenLineageSettings()
 
     @field_validator("memory_limit")
     @classmethod

@@ -2,7 +2,7 @@
 
 import types
 import typing
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -11,7 +11,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from onetruth.errors import ConfigError, suggest
+from onetruth.errors import ConfigError, UsageError, suggest
 
 Model = TypeVar("Model", bound=BaseModel)
 Step = str | int
@@ -69,6 +69,14 @@ def parse_yaml(text: bytes | str, file: str, model: type[Model]) -> Document[Mod
         # A mistyped key also shows up as a missing one, and the typo is the cause.
         problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         raise ConfigError(f"{_place(file, tree.lines, problem['loc'])}: {_word(problem, model, data)}") from None
+
+
+def parse_options(options: Mapping[str, object], model: type[Model]) -> Model:
+    """The same checks and wording, for values that come from a command or a call."""
+    try:
+        return model.model_validate(options)
+    except ValidationError as error:
+        raise UsageError(_word(error.errors()[0], model, options)) from None
 
 
 class _Tree:

@@ -1,6 +1,5 @@
 """A DuckDB connection with onetruth's settings, whose failures are onetruth's errors."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,9 +8,7 @@ from typing import Any, Self
 import duckdb
 
 from onetruth.engines.columns import Column
-from onetruth.errors import StorageError, UsageError
-
-_NO_SPACE = re.compile(r"No space left on device|Disk quota exceeded|File too large")
+from onetruth.errors import StorageError, UsageError, full_disk
 
 
 class QueryError(UsageError):
@@ -64,6 +61,4 @@ def translated() -> Iterator[None]:
         cause = str(error).splitlines()[0]
         raise StorageError(f"DuckDB ran out of memory: {cause}. Raise memory_limit in onetruth.yml.") from None
     except duckdb.Error as error:
-        if found := _NO_SPACE.search(str(error)):
-            raise StorageError(f"The disk is full ({found.group()}). Free some space and try again.") from None
-        raise QueryError(str(error)) from None
+        raise full_disk(str(error)) or QueryError(str(error)) from None

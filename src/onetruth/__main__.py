@@ -1,0 +1,5 @@
+"""`python -m onetruth` is the command line."""
+
+from onetruth.cli.app import main
+
+main()

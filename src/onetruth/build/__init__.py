@@ -1,0 +1,1 @@
+"""Builds what changed with dbt, aside from every release, and audits it."""

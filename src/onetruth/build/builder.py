@@ -1,0 +1,148 @@
+"""One build: plan it, run dbt in a fresh workspace, audit the result, and store what changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from onetruth.build.audit import audit
+from onetruth.build.edges import Edges
+from onetruth.build.keeping import Keeper, freeze
+from onetruth.build.observing import Observation, Observer
+from onetruth.build.outside import together
+from onetruth.build.plan import Choices, Plan, Planner, Start
+from onetruth.build.units import Unit, Units
+from onetruth.build.workspace import named_in, open_workspace, prepare
+from onetruth.dbt.client import Dbt
+from onetruth.dbt.graph import Order, Outcome
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.syntax import skim
+from onetruth.failures import Failure
+from onetruth.lake.store import Lake, Progress
+from onetruth.state.records import Asset, Contents, Reads
+
+
+@dataclass(frozen=True)
+class Build:
+    contents: Contents = field(default_factory=Contents)
+    built: tuple[str, ...] = ()
+    tested: int = 0
+    failures: tuple[Failure, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class Builder:
+    def __init__(self, lake: Lake, dbt: Dbt, units: Units, start: Start, choices: Choices, progress: Progress) -> None:
+        self._lake, self._dbt, self._units, self._start, self._choices = lake, dbt, units, start, choices
+        self._progress = progress
+        self._seen: dict[str, Reads] = {}
+        self._frozen: dict[str, Asset] = {}
+
+    def build(self, store: bool) -> Build:
+        """Without `store` it only audits, for a run that something else has blocked already."""
+        edges, plan = self._plan()
+        while not plan.failures and (plan.steps or plan.tests):
+            outcomes = self._run_dbt(edges, plan)
+            with open_workspace(self._dbt.setup, self._units) as database:
+                seen = self._observe(database, plan, outcomes)
+                assumed, tried = edges, plan
+                edges, plan = self._plan()
+                if not self._must_run_again(assumed, tried, edges, plan):
+                    return self._finish(database, plan, outcomes, seen, store)
+            self._progress("A model names a table without ref or source: building again, in the right order")
+            self._dbt.parse()
+        return Build(self._contents(plan, plan.kept), failures=tuple(plan.failures))
+
+    def _plan(self) -> tuple[Edges, Plan]:
+        edges = Edges(self._units, self._start.earlier, self._seen)
+        plan = Planner(self._units, edges, self._start, self._choices).plan()
+        setup = self._dbt.setup
+        for name in plan.frozen - self._frozen.keys():
+            reader = Database(setup.work / "frozen", memory_limit=setup.settings.memory_limit)
+            self._frozen[name] = freeze(self._lake, reader, plan.kept[name], self._start.before.assets)
+        plan.kept.update({name: self._frozen[name] for name in plan.frozen})
+        return edges, plan
+
+    def _run_dbt(self, edges: Edges, plan: Plan) -> dict[str, Outcome]:
+        units, steps = self._units, plan.steps.values()
+        self._progress("Putting the released tables in place")
+        bases = {step.unit.name: step.base for step in steps if step.base}
+        available = plan.kept | bases
+        in_order = {
+            name: available[name]
+            for name in (*plan.kept.keys() - units.assets.keys(), *edges.order)
+            if name in available
+        }
+        hooks = "\n".join([units.graph.hooks, *(step.unit.node.hooks for step in steps)])
+        referenced = {name for s in steps if "foreign_key" in s.unit.node.constraints for name in s.unit.inputs}
+        prepare(self._lake, self._dbt.setup, units, in_order, {*bases, *referenced, *named_in(hooks, units, plan.kept)})
+
+        chosen = self._chosen(plan)
+        after = {
+            unit.node.id: tuple(units.assets[name].node.id for name in edges.inputs[unit.name] if name in units.assets)
+            for unit in chosen
+        }
+        volatile = tuple(step.unit.node.id for step in steps if _is_volatile_view(step.unit))
+        return self._dbt.build(Order(tuple(after), after, volatile, self._choices.full_refresh))
+
+    def _chosen(self, plan: Plan) -> list[Unit]:
+        return [step.unit for step in plan.steps.values()] + [self._units.tests[test] for test in plan.tests]
+
+    def _observe(self, database: Database, plan: Plan, outcomes: Mapping[str, Outcome]) -> dict[str, Observation]:
+        hooks = [outcome for outcome in outcomes.values() if outcome.is_hook]
+        observer = Observer(database, self._units, self._dbt.setup, hooks)
+        seen = {unit.name: observer.observe(unit, outcomes[unit.node.id]) for unit in self._chosen(plan)}
+        for name, observation in seen.items():
+            self._seen[name] = together(self._seen.get(name, Reads()), observation.reads)
+        return seen
+
+    def _must_run_again(self, assumed: Edges, tried: Plan, edges: Edges, plan: Plan) -> bool:
+        """Whether what the build turned out to read changes what had to be built, or in what order."""
+
+        def outline(of: Plan) -> object:
+            return {name: step.base and step.base.stamp for name, step in of.steps.items()}, set(of.tests)
+
+        if plan.failures or outline(tried) != outline(plan):
+            return True
+        learnt = {name: edges.inputs[name] - assumed.inputs[name] for name in (*plan.steps, *plan.tests)}
+        return any(new and (new & plan.steps.keys()) - assumed.upstream([name]) for name, new in learnt.items())
+
+    def _finish(
+        self,
+        database: Database,
+        plan: Plan,
+        outcomes: Mapping[str, Outcome],
+        seen: Mapping[str, Observation],
+        store: bool,
+    ) -> Build:
+        failures, warnings = audit(database, self._units, outcomes)
+        if failures or not store:
+            return Build(failures=tuple(failures), warnings=tuple(warnings))
+        keeper = Keeper(self._lake, database, self._units, plan, self._start)
+        keeper.keep(outcomes, seen, self._progress)
+        return Build(
+            contents=self._contents(plan, keeper.assets),
+            built=tuple(plan.steps),
+            tested=len(plan.tests),
+            failures=tuple(keeper.failures),
+            warnings=(*plan.notes, *warnings, *keeper.strays()),
+        )
+
+    def _contents(self, plan: Plan, assets: Mapping[str, Asset]) -> Contents:
+        marked = {
+            name: asset if asset.stale == (name in plan.stale) else asset.model_copy(update={"stale": not asset.stale})
+            for name, asset in assets.items()
+        }
+        before = self._start.before
+        histories = {
+            name: history
+            for name, history in before.newest_histories().items()
+            if name not in assets
+            or assets[name].kind != "snapshot"
+            or (name in before.histories and name in before.assets and assets[name].stamp == before.assets[name].stamp)
+        }
+        return Contents(assets=marked, histories=histories, tests=plan.passed | plan.tests)
+
+
+def _is_volatile_view(unit: Unit) -> bool:
+    """Such a view is built as a table, so that the rows that are tested are the rows that are published."""
+    node = unit.node
+    return node.materialized == "view" and not node.hooks and not node.constraints and skim(unit.raw_code).volatile

@@ -1,0 +1,1 @@
+"""The command line: each command parses its request, calls one method of `Project`, and renders the result."""

@@ -1,0 +1,1 @@
+"""The commands, by the group that `--help` shows them in."""

@@ -1,0 +1,60 @@
+"""Releases and environments, for a person."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.console import RenderableType
+from rich.filesize import decimal
+
+from onetruth.cli.pieces import some, table, text, when
+from onetruth.failures import counted
+
+if TYPE_CHECKING:
+    from onetruth.lake.garbage import Collection
+    from onetruth.pipeline.rollback import Rollback
+    from onetruth.project.listings import Environment, Environments, Releases, ReleaseSummary
+
+_NOTHING = "Nothing is published yet. Start with: onetruth run"
+
+
+def releases_text(found: Releases) -> RenderableType:
+    rows = [
+        (
+            r.id,
+            when(r.created_at),
+            "current" if r.current else "rolled back" if r.rolled_back else "",
+            (r.git_commit or "")[:8],
+            _change(r),
+        )
+        for r in found.releases
+    ]
+    return table(("release", "published", "", "commit", "change"), rows, (0,)) if rows else text(_NOTHING)
+
+
+def rollback_text(done: Rollback) -> RenderableType:
+    return text(
+        ("✓ ", "green"),
+        f"Readers now see release {done.restored} again, as release {done.release}.\n",
+        "  A run on the inputs that were rolled back stays blocked until you change them, or pass --force.",
+    )
+
+
+def collection_text(done: Collection) -> RenderableType:
+    what = f"{counted(len(done.expired), 'release')} and {counted(done.files, 'file')} ({decimal(done.bytes)})."
+    return text(f"Would remove {what}") if done.dry_run else text(("✓ ", "green"), f"Removed {what}")
+
+
+def environments_text(found: Environments) -> RenderableType:
+    rows = [(each.name, each.release, when(each.released_at)) for each in found.environments]
+    return table(("environment", "release", "published"), rows, (1,)) if rows else text(_NOTHING)
+
+
+def dropped_text(dropped: Environment) -> RenderableType:
+    return text(("✓ ", "green"), f"Dropped {dropped.name}. To free the space of its own files: onetruth gc")
+
+
+def _change(release: ReleaseSummary) -> str:
+    if release.restores:
+        return f"rollback to {release.restores}"
+    return f"built {some(release.built, 2)}" if release.built else "no model built"

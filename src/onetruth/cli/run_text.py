@@ -1,0 +1,109 @@
+"""A run's result, its failures and a project's status, for a person."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+
+from onetruth.cli.pieces import age, some, table, text
+from onetruth.failures import Failure, counted
+
+if TYPE_CHECKING:
+    from onetruth.pipeline.results import RunResult
+    from onetruth.project.listings import Failures, Status
+
+_ROWS_IN_A_RUN = 5
+_MOST_LINES = 12
+
+
+def refusal(result: RunResult) -> str | None:
+    causes = ("  ".join(filter(None, (f.asset, f.check, f.message))) for f in result.failures)
+    return "\n".join([f"Release blocked. {_readers(result)}", *causes]) if result.failures else None
+
+
+def run_text(result: RunResult) -> RenderableType:
+    lines: list[RenderableType] = [_headline(result)]
+    for delivery in result.landed[:_MOST_LINES]:
+        if delivery.status == "copy":
+            lines.append(text(("skipped  ", "dim"), delivery.cause or "", indent=2))
+        elif delivery.status != "refused":
+            what = f"{delivery.file}: {counted(delivery.rows, 'row')} into {delivery.source} (batch {delivery.batch})"
+            lines.append(text(("landed   ", "dim"), what, indent=2))
+    if len(result.landed) > _MOST_LINES:
+        lines.append(text(f"and {len(result.landed) - _MOST_LINES:,} more: onetruth batches", indent=11))
+    if result.built:
+        lines.append(text(("built    ", "dim"), some(result.built), indent=2))
+    if result.tests:
+        lines.append(text(("passed   ", "dim"), counted(result.tests, "test"), indent=2))
+    lines += [text((f"! {warning}", "yellow"), indent=2) for warning in result.warnings[:_MOST_LINES]]
+    if len(result.warnings) > _MOST_LINES:
+        lines.append(
+            text((f"! {len(result.warnings) - _MOST_LINES:,} more are in: onetruth status --json", "yellow"), indent=2)
+        )
+    for failure in result.failures:
+        lines += _failure(failure, _ROWS_IN_A_RUN)
+        if failure.rows:
+            environment = "" if result.environment == "prod" else f" --env {result.environment}"
+            lines.append(
+                text(f"See the rows: onetruth failures {failure.asset or failure.check}{environment}", indent=2)
+            )
+    return Group(*lines)
+
+
+def failures_text(found: Failures) -> RenderableType:
+    lines = [line for failure in found.failures for line in _failure(failure, len(failure.rows))]
+    return Group(*lines) if lines else text("Nothing failed in the last run.")
+
+
+def status_text(status: Status) -> RenderableType:
+    if status.released_at:
+        held = f"({age(status.released_at)}, {counted(status.assets, 'asset')})"
+        lines = [text((f"Readers of {status.environment} are on release {status.release} ", "bold"), held)]
+    else:
+        lines = [text("Nothing is published yet. Start with: onetruth run")]
+    if run := status.last_run:
+        advice = ". See why: onetruth failures" if run.failures else ""
+        style = "red" if run.failures else ""
+        lines.append(text(("last run     ", "dim"), (f"{run.status} ({age(run.started_at)}){advice}", style), indent=2))
+    if status.stale:
+        lines.append(text(("stale        ", "dim"), some(status.stale), indent=2))
+    for source in status.sources:
+        for label, files in (("waiting      ", source.waiting), ("unpublished  ", source.unpublished)):
+            if files:
+                lines.append(text((label, "dim"), f"{source.name}: {some(files, 3)}", indent=2))
+    return Group(*lines)
+
+
+def _headline(result: RunResult) -> RenderableType:
+    place = "" if result.environment == "prod" else f" to {result.environment}"
+    if result.status == "published":
+        return text(
+            ("✓ ", "green"), (f"Published release {result.release}{place}", "bold"), f" in {result.seconds:.1f} s."
+        )
+    if result.status == "unchanged":
+        return text(("✓ ", "green"), ("Nothing has changed. ", "bold"), _readers(result))
+    return text(("✗ ", "red"), ("Release blocked. ", "bold"), _readers(result))
+
+
+def _readers(result: RunResult) -> str:
+    if result.released_at is None:
+        return "Nothing is published yet."
+    return f"Readers stay on release {result.release} ({age(result.released_at)})."
+
+
+def _failure(failure: Failure, most_rows: int) -> Iterator[RenderableType]:
+    subject = "  ".join(filter(None, (failure.asset, failure.check)))
+    owner = (f"   owner: {failure.owner}" if failure.owner else "", "dim")
+    if failure.rows and len(failure.message) < 40:
+        yield text((subject, "bold"), f"  {failure.message}", owner, indent=2)
+    else:
+        if subject:
+            yield text((subject, "bold"), owner, indent=2)
+        yield text(failure.message, indent=4 if subject else 2)
+    if rows := failure.rows[:most_rows]:
+        yield Padding(table(failure.columns, rows), (0, 0, 0, 4), expand=False)
+        if (failure.count or 0) > len(rows) and len(rows) == most_rows:
+            yield text((f"the first {len(rows)} of {failure.count:,}", "dim"), indent=4)

@@ -1,0 +1,61 @@
+"""Drafts, checks and deliveries, for a person."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+
+from onetruth.cli.pieces import table, text, when
+from onetruth.failures import counted
+
+if TYPE_CHECKING:
+    from onetruth.ingest.check import FileCheck
+    from onetruth.ingest.withdrawal import Withdrawal
+    from onetruth.project.authoring import Drafted, Started
+    from onetruth.project.listings import Batches
+
+
+def started_text(started: Started) -> RenderableType:
+    made = f"Created {', '.join(started.created)}." if started.created else "The project has all it needs already."
+    return text(f"{made}\nNext: onetruth source add FILE, then onetruth run")
+
+
+def drafted_text(drafted: Drafted) -> RenderableType:
+    lines = [text(drafted.yaml.rstrip()), text()]
+    lines += [text((f"! {note}", "yellow")) for note in drafted.notes]
+    if drafted.file:
+        system, _, name = drafted.source.partition(".")
+        lines.append(text(("✓ ", "green"), f"Wrote {drafted.file}. Check its types, then: onetruth run"))
+        lines.append(text(f"A model reads it as {{{{ source('{system}', '{name}') }}}}", indent=2))
+    return Group(*lines)
+
+
+def check_text(checked: FileCheck) -> RenderableType:
+    counts = f"{counted(checked.rows, 'row')}: {checked.accepted:,} accepted, {checked.rejected:,} rejected."
+    verdict = (
+        ("✗ A run would stop at this file. ", "red") if checked.problems else ("✓ It meets the contract. ", "green")
+    )
+    lines = [text(verdict, counts if checked.rows or not checked.problems else "")]
+    lines += [text(problem, indent=2) for problem in checked.problems]
+    lines += [text((f"! {note}", "yellow"), indent=2) for note in checked.notes]
+    lines += [text((f"line {letter.line}  ", "dim"), letter.reason, indent=2) for letter in checked.dead_letters]
+    return Group(*lines)
+
+
+def batches_text(found: Batches) -> RenderableType:
+    rows = [(d.batch, d.source, d.file, d.status, f"{d.rows:,}", when(d.loaded_at)) for d in found.batches]
+    return (
+        table(("batch", "source", "file", "status", "rows", "landed"), rows, (0, 4))
+        if rows
+        else text("Nothing has landed.")
+    )
+
+
+def withdrawal_text(done: Withdrawal) -> RenderableType:
+    taken = done.withdrawn
+    return Group(
+        text(("✓ ", "green"), f"Withdrew batch {taken.batch} of {taken.source} ({taken.file})."),
+        *(text(f"Batch {back.batch} ({back.file}) counts again.", indent=2) for back in done.restored),
+        text("Readers see the change after the next run: onetruth run", indent=2),
+    )

@@ -1,0 +1,23 @@
+"""One reason why a release is blocked."""
+
+from typing import Any, Literal
+
+from onetruth.values import Value
+
+SAMPLE_ROWS = 100
+
+
+class Failure(Value):
+    kind: Literal["delivery", "test", "error", "choice"]
+    asset: str | None = None
+    check: str | None = None
+    message: str
+    owner: str | None = None
+    count: int | None = None
+    """How many rows fail. `rows` holds the first of them."""
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[Any, ...], ...] = ()
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

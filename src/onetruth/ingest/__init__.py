@@ -1,0 +1,1 @@
+"""Landing: deliveries become Bronze batches, and contracts make Silver source tables and dead letters of them."""

@@ -1,0 +1,72 @@
+"""Finds a source's files, and tells which of its batches count."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from onetruth.config.sources import Source
+from onetruth.errors import ConfigError
+from onetruth.lake.hashes import FileHashes
+from onetruth.state.records import Batch
+
+_NO_DELIVERY = re.compile(
+    r"[.~].*|.*(~|\.(tmp|part|partial|filepart|crdownload|crc))|thumbs\.db|desktop\.ini|_success", re.IGNORECASE
+)
+# A copy or a checkout writes a folder's files in no order, within moments of each other.
+_TOGETHER_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Arrival:
+    path: str
+    content_hash: str
+    modified: float
+
+
+def find_arrivals(project: Path, source: Source, hashes: FileHashes) -> list[Arrival]:
+    pattern = source.path
+    if (project / pattern).exists():
+        pattern = glob.escape(pattern) + ("/*" if (project / pattern).is_dir() else "")
+    arrivals = []
+    for found in sorted(set(glob.glob(pattern, root_dir=project, recursive=True))):  # noqa: PTH207
+        file, path = project / found, Path(os.path.normpath(found))
+        if _NO_DELIVERY.fullmatch(file.name) or not file.is_file():
+            continue
+        # A name need not be UTF-8, and what is stored must be.
+        name = os.fsencode(path.as_posix()).decode(errors="replace")
+        if name != path.as_posix():
+            raise ConfigError(f"{name}: the file's name is not UTF-8. Rename it.")
+        try:
+            arrivals.append(Arrival(name, hashes.of(file), file.stat().st_mtime))
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            raise ConfigError(f"{name}: cannot be read: {error.strerror}.") from None
+    return arrivals
+
+
+def in_order_of_arrival(arrivals: Iterable[Arrival]) -> list[Arrival]:
+    """Oldest first. Files that were written together go by name, with day2 before day10."""
+    groups: list[list[Arrival]] = []
+    for arrival in sorted(arrivals, key=lambda arrival: arrival.modified):
+        if not groups or arrival.modified - groups[-1][-1].modified > _TOGETHER_SECONDS:
+            groups.append([])
+        groups[-1].append(arrival)
+    return [arrival for group in groups for arrival in by_name(group)]
+
+
+def by_name(arrivals: Iterable[Arrival]) -> list[Arrival]:
+    def natural(arrival: Arrival) -> list[str]:
+        return [part.zfill(30) if part.isdigit() else part.lower() for part in re.split(r"(\d+)", arrival.path)]
+
+    return sorted(arrivals, key=natural)
+
+
+def current_batches(source: Source, ledger: Sequence[Batch]) -> list[Batch]:
+    """The deliveries that make the table, in order of arrival. A refused one among them blocks the release."""
+    newest = {batch.path: batch for batch in ledger if not batch.withdrawn and batch.outcome != "read_again"}
+    standing = [batch for batch in ledger if newest.get(batch.path) is batch and batch.outcome != "copy"]
+    return standing[-1:] if source.mode == "replace" else standing

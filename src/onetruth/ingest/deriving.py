@@ -1,0 +1,120 @@
+"""Applies each source's contract to its current batches, and keeps Bronze and the dead letters in step with them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from onetruth.config.sources import Source
+from onetruth.engines.columns import Column
+from onetruth.errors import Refusal
+from onetruth.failures import Failure
+from onetruth.ingest.arrivals import current_batches
+from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
+from onetruth.ingest.check import unmet_expectation
+from onetruth.ingest.contract import DEAD_LETTER_COLUMNS, Occasion, apply_contract
+from onetruth.ingest.intake import Intake
+from onetruth.lake.files import flush, removed_on_failure
+from onetruth.lake.tables import point_live
+from onetruth.state import batches
+from onetruth.state.records import PRODUCTION, Batch, Derivation
+
+DEAD_LETTERS = "governance.dead_letters"
+
+
+@dataclass(frozen=True)
+class Supply:
+    """What a source has to give under today's contract."""
+
+    source: Source
+    bronze_columns: tuple[Column, ...]
+    batches: tuple[Batch, ...]
+    derivations: tuple[Derivation, ...]
+    failures: tuple[Failure, ...]
+    """Why it cannot be published. If there are none, each batch has its derivation."""
+
+    @property
+    def bronze_files(self) -> list[str]:
+        return [batch.file for batch in self.batches if batch.file]
+
+    @property
+    def bronze_rows(self) -> int:
+        return sum(batch.rows for batch in self.batches)
+
+
+def derive(intake: Intake, sources: Sequence[Source], pinned: Mapping[str, Sequence[int]]) -> list[Supply]:
+    """`pinned` gives the batches to use for some Silver source tables, in place of the current ones."""
+    supplies = [_supply(intake, source, pinned.get(source.silver)) for source in sources]
+    lake = intake.lake
+    if intake.environment == PRODUCTION:
+        for supply in supplies:
+            bronze = supply.source.bronze
+            point_live(lake, PRODUCTION, bronze, supply.bronze_columns, supply.bronze_files, supply.bronze_rows)
+    made = [derivation for supply in supplies for derivation in supply.derivations]
+    files = [derivation.rejected_file for derivation in made if derivation.rejected_file]
+    point_live(lake, intake.environment, DEAD_LETTERS, DEAD_LETTER_COLUMNS, files, sum(d.rejected for d in made))
+    return supplies
+
+
+def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Supply:
+    ledger = batches.ledger(intake.lake.state, source.name)
+    columns = max((batch.columns for batch in ledger), key=len, default=()) or SYSTEM_COLUMNS
+    wanted = set(pinned or ())
+    current = current_batches(source, ledger) if pinned is None else [b for b in ledger if b.id in wanted]
+    known = batches.derivations_under(intake.lake.state, source.contract_key, intake.environment)
+    derivations, problems = [], []
+    for batch in current:
+        try:
+            derivation = known.get(batch.id) or _apply(intake, source, batch, columns)
+        except Refusal as refusal:
+            problem: str | None = str(refusal)
+        else:
+            derivations.append(derivation)
+            problem = unmet_expectation(source, batch.path, derivation.accepted, derivation.rejected)
+            if problem and derivation.rejected:
+                query = f"select line, reason from {DEAD_LETTERS} where batch_id = {batch.id}"
+                problem += f'\nSee why: onetruth sql "{query}"'
+        if problem:
+            problems.append(f"{problem}\nTo go on without this delivery: onetruth withdraw {batch.id}")
+    if not current and source.expect.min_rows:
+        problems.append(_nothing_landed(intake, source, bool(ledger)))
+    failures = (Failure(kind="delivery", asset=source.silver, message=text, owner=source.owner) for text in problems)
+    return Supply(source, columns, tuple(current), tuple(derivations), tuple(failures))
+
+
+def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Column]) -> Derivation:
+    if not batch.file:
+        raise Refusal(batch.cause)
+    intake.progress(f"Applying the contract of {source.name} to {batch.path}")
+    lake = intake.lake
+    accepted, rejected = lake.new_file(source.silver), lake.new_file(DEAD_LETTERS)
+    occasion = Occasion(run_id=intake.run_id, environment=intake.environment, at=intake.started)
+    outputs = lake.path(accepted), lake.path(rejected)
+    with removed_on_failure(*outputs):
+        layout = Layout.model_validate(batch.layout)
+        verdict = apply_contract(
+            intake.database(), lake.path(batch.file), columns, layout, batch.path, source, occasion, *outputs
+        )
+        for output in outputs[: 2 if verdict.rejected else 1]:
+            flush(output)
+    if verdict.rejected:
+        intake.warnings.append(f"{batch.path}: {verdict.rejected:,} of {batch.rows:,} rows went to {DEAD_LETTERS}.")
+    derivation = Derivation(
+        batch_id=batch.id,
+        contract_key=source.contract_key,
+        environment=intake.environment,
+        accepted=verdict.accepted,
+        rejected=verdict.rejected,
+        accepted_file=accepted,
+        rejected_file=rejected if verdict.rejected else None,
+    )
+    batches.save_derivation(lake.state, derivation)
+    return derivation
+
+
+def _nothing_landed(intake: Intake, source: Source, ever: bool) -> str:
+    if ever:
+        cause = "every delivery has been withdrawn. Deliver a file"
+    elif intake.environment == PRODUCTION:
+        cause = f"no file matches {source.path}. Deliver a file, correct the path"
+    else:
+        cause = "nothing has landed, and only production lands. Run production first"
+    return f"{source.name} has no delivery: {cause}, or allow an empty table with expect.min_rows: 0."

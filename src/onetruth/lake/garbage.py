@@ -1,0 +1,87 @@
+"""Expires old releases, and deletes the files that nothing holds any more."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from onetruth.config.settings import Retention
+from onetruth.lake.layout import files_of, original_file
+from onetruth.lake.leases import leased_files
+from onetruth.lake.store import Lake, Progress
+from onetruth.state import batches, pointers, releases
+from onetruth.state.database import State
+from onetruth.state.records import PRODUCTION, Batch, Release
+from onetruth.values import Value
+
+
+class Collection(Value):
+    expired: list[int]
+    files: int
+    bytes: int
+    dry_run: bool
+
+
+def collect(lake: Lake, retention: Retention, dry_run: bool, progress: Progress) -> Collection:
+    state = lake.state
+    # The lock is what spares a running build's files.
+    with lake.writer(progress):
+        return _collect(lake, state, retention, dry_run)
+
+
+def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> Collection:
+    kept: list[Release] = []
+    expired: list[int] = []
+    for current in releases.all_current(state):
+        history = releases.history(state, current.environment)
+        for position, release in enumerate(history):
+            # Time travel reaches a release until the next one replaces it, so its age counts from then.
+            replaced_at = history[position - 1].created_at if position else datetime.now(UTC)
+            # While a rollback stands, the releases it undid are what keeps a scheduled run from undoing it.
+            guards = release.rolled_back and current.restores is not None
+            if position < retention.releases or _days_since(replaced_at) < retention.days or guards:
+                kept.append(release)
+            else:
+                expired.append(release.id)
+
+    assets = list(releases.asset_versions_kept(state, without=expired))
+    tables = [asset.table for asset in assets if asset.table] + [table for _, table in pointers.all_live(state)]
+    held = {file for table in tables for file in files_of(table)}
+    held.update(release.catalog for release in kept)
+
+    typed = {(asset.recipe.code, batch) for asset in assets if asset.kind == "source" for batch in asset.batches}
+    unused = []
+    for derivation in batches.all_derivations(state):
+        if (derivation.contract_key, derivation.batch_id) in typed:
+            held.update(filter(None, (derivation.accepted_file, derivation.rejected_file)))
+        else:
+            unused.append(derivation)
+    held.update(_bronze_files(lake, batches.ledger(state), retention))
+
+    # With nothing to record, it can free a disk that is too full for the state database to write.
+    if not dry_run and (expired or unused):
+        releases.expire(state, expired)
+        batches.forget_derivations(state, unused)
+    # Only now: a reader that starts later can no longer find what has expired.
+    held.update(leased_files(lake))
+    files = size = 0
+    for path in (lake.root / "lake").rglob("*"):
+        inside = path.resolve().is_relative_to(lake.root)
+        if inside and path.is_file() and path.relative_to(lake.root).as_posix() not in held:
+            files, size = files + 1, size + path.stat().st_size
+            if not dry_run:
+                path.unlink()
+    return Collection(expired=sorted(expired), files=files, bytes=size, dry_run=dry_run)
+
+
+def _bronze_files(lake: Lake, ledger: Iterable[Batch], retention: Retention) -> Iterable[str]:
+    """Bronze loses nothing. A delivery's original bytes go only once its rows are safe there, and it is old."""
+    typed = {made.batch_id for made in batches.all_derivations(lake.state) if made.environment == PRODUCTION}
+    for batch in ledger:
+        if batch.file:
+            yield batch.file
+        unproven = batch.outcome == "refused" or (batch.outcome == "landed" and batch.id not in typed)
+        if unproven or _days_since(batch.loaded_at) < retention.days:
+            yield original_file(batch.content_hash)
+
+
+def _days_since(moment: datetime) -> float:
+    return (datetime.now(UTC) - moment).total_seconds() / 86_400

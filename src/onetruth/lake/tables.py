@@ -1,0 +1,67 @@
+"""Makes new versions of Iceberg tables. None is visible until a release or a live pointer names it."""
+
+import importlib
+from collections.abc import Sequence
+
+from onetruth.engines.columns import Column
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.parquet import scan, write_parquet
+from onetruth.engines.duckdb.storing import storable_columns
+from onetruth.lake.files import flush, removed_on_failure
+from onetruth.lake.layout import new_metadata_file
+from onetruth.lake.store import Lake
+from onetruth.state import pointers
+from onetruth.state.records import Table
+
+
+def table_of(
+    lake: Lake, name: str, columns: Sequence[Column], files: Sequence[str], rows: int, previous: Table | None
+) -> Table:
+    """A version that holds `files`, which are in the lake already. It is `previous` itself if nothing differs."""
+    if previous and (previous.columns, previous.files) == (tuple(columns), tuple(files)):
+        return previous
+    from onetruth.lake.iceberg import write_metadata
+
+    sequence = previous.sequence + 1 if previous else 1
+    metadata = new_metadata_file(name, sequence)
+    table = Table(columns=tuple(columns), files=tuple(files), rows=rows, metadata=metadata, sequence=sequence)
+    write_metadata(lake.root, name, table, previous)
+    return table
+
+
+def store_query(lake: Lake, database: Database, name: str, query: str, previous: Table | None) -> Table:
+    """A version that holds the rows of `query`. Refuses a column that Iceberg cannot hold without loss."""
+    columns = storable_columns(database, query)
+    file, rows = write_data_file(lake, database, name, query, columns)
+    return table_of(lake, name, columns, [file], rows, previous)
+
+
+def write_data_file(
+    lake: Lake, database: Database, name: str, query: str, columns: Sequence[Column]
+) -> tuple[str, int]:
+    file = lake.new_file(name)
+    with removed_on_failure(lake.path(file)):
+        rows = write_parquet(database, query, columns, lake.path(file))
+        flush(lake.path(file))
+    return file, rows
+
+
+def point_live(
+    lake: Lake, environment: str, name: str, columns: Sequence[Column], files: Sequence[str], rows: int
+) -> Table:
+    """Makes a table outside releases hold exactly `files`."""
+    previous = pointers.live(lake.state, environment).get(name)
+    table = table_of(lake, name, columns, files, rows, previous)
+    if table != previous:
+        pointers.move_live(lake.state, environment, name, table)
+    return table
+
+
+def rows_of(lake: Lake, table: Table) -> str:
+    """A query for the table's rows."""
+    return scan(table.columns, lake.paths(table))
+
+
+def warm_up() -> None:
+    """Loads the Iceberg library now, for a caller that would otherwise be waiting."""
+    importlib.import_module("onetruth.lake.iceberg")

@@ -1,0 +1,1 @@
+"""The run: land, build, audit and publish, all or nothing."""

@@ -1,0 +1,73 @@
+"""Has dbt parse the project, and builds what was asked for and has changed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from onetruth.build.builder import Build, Builder
+from onetruth.build.edges import Edges
+from onetruth.build.plan import Choices, Start
+from onetruth.build.units import Units
+from onetruth.dbt.graph import Graph
+from onetruth.errors import UsageError, suggest
+from onetruth.failures import Failure
+from onetruth.ingest.deriving import Supply
+from onetruth.lake.tables import warm_up
+from onetruth.pipeline.context import Context
+from onetruth.pipeline.supplying import advance
+from onetruth.state import releases
+
+
+def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
+    request, state = context.request, context.lake.state
+    context.dbt.begin_parse()
+    warm_up()
+    held = [release for release in (context.parent, context.production) if release]
+    earlier = [releases.contents(state, release) for release in held or [None]]
+    # Without a selection every source advances, which can be done while dbt parses.
+    sources = None if request.select else advance(context, supplies, earlier, None)
+
+    graph = context.dbt.parse()
+    units = Units(graph, context.governance.decisions.sources, context.settings)
+    rebuild = {_rebuildable(units, name) for name in request.rebuild}
+    selected = None
+    if sources is None:
+        selected = _selected(context, units) | rebuild
+        sources = advance(context, supplies, earlier, Edges(units, earlier, {}).upstream(selected))
+    if any(failure.kind == "delivery" for failure in sources.failures):
+        return graph, Build(failures=tuple(sources.failures))
+
+    start = Start(earlier, sources.assets, sources.behind, context.outside, context.intake.run_id)
+    choices = Choices(selected, request.full_refresh, request.forward_only, rebuild)
+    builder = Builder(context.lake, context.dbt, units, start, choices, context.intake.progress)
+    built = builder.build(store=not sources.failures)
+    return graph, replace(built, failures=(*sources.failures, *_with_owners(context, units, built.failures)))
+
+
+def _selected(context: Context, units: Units) -> set[str]:
+    nodes = context.dbt.select(context.request.select)
+    selected = {units.names.get(node, node) for node in nodes if node in units.names or node in units.tests}
+    if not selected:
+        words = " ".join(context.request.select)
+        names = (unit.node.name for unit in units.assets.values())
+        bare = words.strip("+@").rpartition(".")[2]
+        raise UsageError(f'--select "{words}" matches nothing. It takes dbt\'s selectors.{suggest(bare, names)}')
+    return selected
+
+
+def _rebuildable(units: Units, given: str) -> str:
+    names = {name: unit for name, unit in units.assets.items() if unit.node.kind != "snapshot"}
+    found = [name for name, unit in names.items() if given.lower() in (name, name.partition(".")[2], unit.alias)]
+    if len(found) != 1:
+        raise UsageError(f'--rebuild takes one model or seed, and "{given}" is none.{suggest(given, names)}')
+    return found[0]
+
+
+def _with_owners(context: Context, units: Units, failures: Iterable[Failure]) -> list[Failure]:
+    decisions = context.governance.decisions
+    owners = {name: unit.node.owner for name, unit in units.assets.items()}
+    owners |= {source.silver: source.owner for source in decisions.sources}
+    decided = {asset.name.lower(): asset.owner for asset in decisions.assets if asset.owner}
+    for name, unit in units.assets.items():
+        spellings = (name, unit.alias or name, name.partition(".")[2], unit.node.name.lower())
+        owners[name] = next(filter(None, map(decided.get, spellings)), owners[name])
+    return [failure.model_copy(update={"owner": owners.get(failure.asset or "")}) for failure in failures]

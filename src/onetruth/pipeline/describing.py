@@ -1,0 +1,58 @@
+"""Compiles the Catalog of a release that is about to be published."""
+
+from collections.abc import Iterator, Mapping
+
+from onetruth.catalog.model import Catalog, LandedBatch
+from onetruth.catalog.stored import load_catalog
+from onetruth.cataloging.released import BuiltAsset, compile_release_catalog
+from onetruth.config.sources import Source
+from onetruth.dbt.graph import Graph
+from onetruth.ingest.origins import origins
+from onetruth.lake.catalogs import read_catalog
+from onetruth.pipeline.context import Context
+from onetruth.state.batches import batches_by_id
+from onetruth.state.records import Asset, Contents
+
+
+def previous_catalog(context: Context) -> Catalog | None:
+    release = context.parent or context.production
+    return load_catalog(read_catalog(context.lake, release.catalog)) if release else None
+
+
+def describe(context: Context, graph: Graph, contents: Contents, previous: Catalog | None) -> Catalog:
+    context.intake.progress("Tracing lineage")
+    sources = {source.name: source for source in context.governance.decisions.sources}
+    return compile_release_catalog(
+        root=context.lake.project,
+        cache=context.lake.cache / "lineage",
+        manifest_file=graph.manifest_file,
+        built=[_built(asset) for asset in contents.assets.values()],
+        batches=list(_batches(context, contents, sources)),
+        governance=context.governance,
+        settings=context.settings,
+        previous=previous,
+    )
+
+
+def says_the_same(catalog: Catalog, other: Catalog) -> bool:
+    """A commit that changes nothing in the project is no reason for a release."""
+    return catalog.model_copy(update={"git_commit": other.git_commit, "last_build": other.last_build}) == other
+
+
+def _built(asset: Asset) -> BuiltAsset:
+    shared = BuiltAsset.model_fields.keys() - {"relation"}
+    return BuiltAsset(relation=asset.relation or (), **{name: getattr(asset, name) for name in shared})
+
+
+def _batches(context: Context, contents: Contents, sources: Mapping[str, Source]) -> Iterator[LandedBatch]:
+    for batch in batches_by_id(context.lake.state, (n for asset in contents.assets.values() for n in asset.batches)):
+        found = origins(batch, sources[batch.source]) if batch.source in sources else {}
+        yield LandedBatch(
+            id=batch.id,
+            source=batch.source,
+            file=batch.path,
+            loaded_at=batch.loaded_at,
+            rows=batch.rows,
+            headers={name: origin.header for name, origin in found.items()},
+            bronze_columns={name: origin.bronze_column for name, origin in found.items()},
+        )

@@ -1,0 +1,54 @@
+"""Turns an audited build into a release, with its Catalog."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from onetruth.build.builder import Build
+from onetruth.catalog.model import Catalog
+from onetruth.catalog.stored import dump_catalog
+from onetruth.dbt.graph import Graph
+from onetruth.lake.catalogs import write_catalog
+from onetruth.pipeline.context import Context
+from onetruth.pipeline.describing import describe, previous_catalog, says_the_same
+from onetruth.state import releases
+from onetruth.state.records import Inputs, Release
+
+
+@dataclass(frozen=True)
+class Published:
+    release: Release
+    catalog: Catalog
+    made: tuple[str, ...]
+    """What dbt built, and the source tables that advanced."""
+
+
+def publish(
+    context: Context, graph: Graph, build: Build, inputs: Inputs, undone: Sequence[Release]
+) -> Published | None:
+    """Returns None if the release would be the current one over again."""
+    lake, parent, run_id = context.lake, context.parent, context.intake.run_id
+    previous = previous_catalog(context)
+    catalog = describe(context, graph, build.contents, previous)
+    context.intake.warnings.extend(catalog.notices)
+    if (
+        parent
+        and previous
+        and says_the_same(catalog, previous)
+        and build.contents == releases.contents(lake.state, parent)
+    ):
+        releases.confirm(lake.state, parent, inputs)
+        return None
+    context.intake.progress("Publishing")
+    commit = releases.Commit(
+        environment=context.request.environment,
+        parent=parent.id if parent else None,
+        contents=build.contents,
+        inputs=inputs,
+        run_id=run_id,
+        catalog=write_catalog(lake, dump_catalog(catalog)),
+        built=build.built,
+        git_commit=catalog.git_commit,
+        reinstates=tuple(release.id for release in undone),
+    )
+    made = tuple(name for name, asset in build.contents.assets.items() if asset.run_id == run_id)
+    return Published(releases.publish(lake.state, commit), catalog, made)

@@ -1,0 +1,99 @@
+"""A run, from the lock to the release."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from onetruth.failures import Failure
+from onetruth.ingest.deriving import Supply
+from onetruth.ingest.withdrawal import deliveries
+from onetruth.lake.store import Lake, Progress
+from onetruth.pipeline.context import Context, Request, locked
+from onetruth.pipeline.events import Events
+from onetruth.pipeline.inputs import InputCheck
+from onetruth.pipeline.results import RunResult, save_last_run
+from onetruth.pipeline.supplying import land
+from onetruth.state.records import Batch, Release
+
+
+@dataclass(frozen=True)
+class _Ending:
+    status: Literal["published", "unchanged", "blocked"]
+    release: Release | None
+    built: Sequence[str] = ()
+    tests: int = 0
+    failures: Sequence[Failure] = ()
+
+
+def run(lake: Lake, request: Request, progress: Progress) -> RunResult:
+    with locked(lake, request, progress) as context:
+        events = Events(context)
+        events.start()
+        try:
+            landed, supplies = land(context)
+            ending = _release(context, supplies, events)
+        except BaseException as error:
+            events.fail(f"Stopped by {type(error).__name__}.")
+            raise
+        if ending.failures:
+            causes = (" ".join(filter(None, (f.asset, f.check or f.kind))) for f in ending.failures)
+            events.fail(f"Blocked by: {'; '.join(causes)}.")
+        result = _report(context, ending, landed)
+        save_last_run(lake, result)
+        return result
+
+
+def _release(context: Context, supplies: Sequence[Supply], events: Events) -> _Ending:
+    request, parent = context.request, context.parent
+    if not request.select and (refused := [failure for supply in supplies for failure in supply.failures]):
+        return _Ending("blocked", parent, failures=refused)
+
+    check = InputCheck(context, supplies)
+    if check.is_current():
+        events.complete()
+        return _Ending("unchanged", parent)
+    undone = check.rolled_back()
+    if undone and not request.force:
+        return _Ending("blocked", parent, failures=[_rolled_back(undone[0])])
+
+    from onetruth.pipeline import building, publishing  # a run with nothing to do does not load these
+
+    graph, build = building.build(context, supplies)
+    context.intake.warnings.extend(build.warnings)
+    if build.failures:
+        return _Ending("blocked", parent, failures=build.failures)
+
+    published = publishing.publish(context, graph, build, check.record(graph, build.contents), undone)
+    if published is None:
+        events.complete()
+        return _Ending("unchanged", parent, tests=build.tested)
+    events.complete(published.catalog, published.made)
+    return _Ending("published", published.release, build.built, build.tested)
+
+
+def _rolled_back(release: Release) -> Failure:
+    message = (
+        f"These files and batches gave release {release.id}, which was rolled back. "
+        "Mend what was wrong, or publish them again with: onetruth run --force"
+    )
+    return Failure(kind="choice", message=message)
+
+
+def _report(context: Context, ending: _Ending, landed: Sequence[Batch]) -> RunResult:
+    intake, release, new = context.intake, ending.release, {batch.id for batch in landed}
+    sources = [source for source in context.governance.decisions.sources if source.name in {b.source for b in landed}]
+    return RunResult(
+        status=ending.status,
+        release=release.id if release else None,
+        released_at=release.created_at if release else None,
+        environment=intake.environment,
+        run_id=intake.run_id,
+        started_at=intake.started,
+        seconds=round((datetime.now(UTC) - intake.started).total_seconds(), 2),
+        built=list(ending.built),
+        tests=ending.tests,
+        landed=[delivery for delivery in deliveries(context.lake, sources) if delivery.batch in new],
+        failures=list(ending.failures),
+        warnings=list(dict.fromkeys(intake.warnings)),
+    )

@@ -1,0 +1,1 @@
+"""`onetruth.open()`: one object with a method for each command."""

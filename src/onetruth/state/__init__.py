@@ -1,0 +1,1 @@
+"""The state database: releases, batches and the Iceberg catalog. The only code that touches it."""

@@ -1,0 +1,78 @@
+"""The ledger of deliveries, and of what each contract made of them."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import delete, func, insert, select, update
+
+from onetruth.state.database import State
+from onetruth.state.records import PRODUCTION, Batch, Derivation
+from onetruth.state.schema import batches, derivations
+
+
+def ledger(state: State, source: str | None = None) -> list[Batch]:
+    """A source's batches, or all of them, in order of arrival."""
+    query = select(batches.c.body).where(batches.c.source == source) if source else select(batches.c.body)
+    with state.reading() as connection:
+        found = map(Batch.model_validate_json, connection.scalars(query).all())
+    return sorted(found, key=lambda batch: (batch.sequence, batch.id))
+
+
+def batches_by_id(state: State, numbers: Iterable[int]) -> list[Batch]:
+    wanted = sorted(set(numbers))
+    with state.reading() as connection:
+        return [
+            Batch.model_validate_json(body)
+            for start in range(0, len(wanted), 10_000)  # below SQLite's limit on parameters
+            for body in connection.scalars(
+                select(batches.c.body).where(batches.c.id.in_(wanted[start : start + 10_000])).order_by(batches.c.id)
+            )
+        ]
+
+
+def next_batch_id(state: State) -> int:
+    """Only the holder of the writer lock may ask, since the ID is not reserved."""
+    with state.reading() as connection:
+        return int(connection.scalar(select(func.max(batches.c.id))) or 0) + 1
+
+
+def save_batches(state: State, *changed: Batch) -> None:
+    with state.writing() as connection:
+        for batch in changed:
+            body = batch.model_dump_json(exclude_defaults=True)
+            if not connection.execute(update(batches).where(batches.c.id == batch.id).values(body=body)).rowcount:
+                connection.execute(insert(batches).values(id=batch.id, source=batch.source, body=body))
+
+
+def derivations_under(state: State, contract_key: str, environment: str) -> dict[int, Derivation]:
+    """By batch: production's, and the environment's own where production has none."""
+    usable = derivations.c.environment.in_({PRODUCTION, environment})
+    with state.reading() as connection:
+        bodies = connection.scalars(
+            select(derivations.c.body).where(derivations.c.contract_key == contract_key, usable)
+        )
+        found = sorted(map(Derivation.model_validate_json, bodies), key=lambda made: made.environment == PRODUCTION)
+    return {derivation.batch_id: derivation for derivation in found}
+
+
+def all_derivations(state: State) -> list[Derivation]:
+    with state.reading() as connection:
+        return [Derivation.model_validate_json(body) for body in connection.scalars(select(derivations.c.body))]
+
+
+def save_derivation(state: State, derivation: Derivation) -> None:
+    keys = derivation.model_dump(include={"contract_key", "batch_id", "environment"})
+    with state.writing() as connection:
+        connection.execute(insert(derivations).values(body=derivation.model_dump_json(), **keys))
+
+
+def forget_derivations(state: State, unused: Iterable[Derivation]) -> None:
+    with state.writing() as connection:
+        for derivation in unused:
+            keys = derivation.model_dump(include={"contract_key", "batch_id", "environment"})
+            connection.execute(delete(derivations).filter_by(**keys))
+
+
+def was_typed(state: State, batch_id: int, environment: str) -> bool:
+    query = select(derivations.c.batch_id).filter_by(batch_id=batch_id, environment=environment).limit(1)
+    with state.reading() as connection:
+        return connection.scalar(query) is not None
