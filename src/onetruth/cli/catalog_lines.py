@@ -1,12 +1,31 @@
 """The pieces that the Catalog's answers are printed with."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from rich.console import RenderableType
-from rich.padding import Padding
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
+MAX_GUIDES = 30
 MAX_NOTICES = 5
+
+
+@dataclass(frozen=True)
+class Row:
+    """Text that wraps to the right of an indent, or of a tree's guide lines."""
+
+    first: str
+    rest: str
+    text: Text
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        width = max(options.max_width - min(len(self.first), MAX_GUIDES), 10)
+        for number, wrapped in enumerate(self.text.wrap(console, width)):
+            guides = self.rest if number else self.first
+            wrapped.rstrip()
+            yield Text.assemble(
+                (guides if len(guides) <= MAX_GUIDES else f"…{guides[1 - MAX_GUIDES :]}", "dim"), wrapped
+            )
 
 
 def line(*pieces: str | tuple[str, str]) -> Text:
@@ -15,8 +34,8 @@ def line(*pieces: str | tuple[str, str]) -> Text:
     return Text("  ", overflow="fold").join(Text(_printable(text), style) for text, style in styled if text)
 
 
-def indented(text: Text, spaces: int) -> RenderableType:
-    return Padding(text, (0, 0, 0, spaces), expand=False)
+def indented(text: Text, spaces: int) -> Row:
+    return Row(" " * spaces, " " * spaces, text)
 
 
 def tags_of(tags: Iterable[str]) -> tuple[str, str]:

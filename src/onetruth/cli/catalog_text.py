@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from rich.console import Group, RenderableType
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from onetruth.catalog.describe import DescribedColumn, Description
@@ -13,8 +11,10 @@ from onetruth.catalog.graph import Lineage
 from onetruth.catalog.graph_values import ColumnNode
 from onetruth.catalog.impact import Affected, Impact
 from onetruth.catalog.trace import Trace
-from onetruth.cli.catalog_lines import counted, indented, line, notices, shortened, tags_of
+from onetruth.cli.catalog_lines import Row, counted, indented, line, notices, shortened, tags_of
 from onetruth.cli.catalog_tree import trace_tree
+
+LABEL_WIDTH = 16
 
 
 def trace_text(trace: Trace) -> RenderableType:
@@ -103,13 +103,12 @@ def describe_text(asset: Description) -> RenderableType:
     ]
     if asset.description:
         parts += [line(paragraph) for paragraph in asset.description.split("\n\n")]
-    facts = Table.grid(padding=(0, 2))
-    facts.add_column(style="dim", no_wrap=True)
-    facts.add_column(overflow="fold")
+    parts.append(Text())
     for label, value in _facts(asset):
         if value:
-            facts.add_row(Text(label), line(value if isinstance(value, str) else ", ".join(value)))
-    parts += [Padding(facts, (1, 0), expand=False)]
+            text = line(value if isinstance(value, str) else ", ".join(value))
+            parts.append(Row(label.ljust(LABEL_WIDTH), " " * LABEL_WIDTH, text))
+    parts.append(Text())
     parts += [part for column in asset.columns for part in _described(column)]
     if not asset.complete:
         parts.append(line(("It may have more columns than these.", "yellow")))

@@ -107,6 +107,7 @@ class ContractColumn(Value):
     position: int | None = Field(default=None, ge=1)
     null_values: tuple[str, ...] = ()
     trim: bool = False
+    normalize: bool = False
     decimal_separator: Literal[".", ","] | None = None
     unit: str | None = Field(default=None, min_length=1)
     date_format: str | None = None
@@ -169,6 +170,7 @@ class ContractColumn(Value):
     def _options_fit(self) -> Self:
         applies = {
             "trim": ("varchar",),
+            "normalize": ("varchar",),
             "decimal_separator": NUMBERS,
             "unit": NUMBERS,
             "date_format": ("timestamptz",) if "%z" in (self.date_format or "") else DATES,

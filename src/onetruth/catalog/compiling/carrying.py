@@ -33,7 +33,9 @@ def keep_earlier_rows(draft: Draft) -> None:
         for old in earlier.columns:
             if not (column := asset.find(old.name)):
                 continue
-            column.kept_tags |= set(old.tags)
+            # Bronze is tagged anew from Silver. A payload's earlier tags would reach every column made from it.
+            raw = asset.properties.source and asset.properties.layer == "bronze"
+            column.kept_tags |= {*old.sensitivity, *old.kept_tags} if raw else set(old.tags)
             if keeps_rows:
                 _add_history(asset, column, old)
             _bridge(draft, column, before)

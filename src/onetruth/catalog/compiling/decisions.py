@@ -134,7 +134,7 @@ def _connect(draft: Draft, system: System, references: References) -> None:
 
 
 def _link_same_tables(draft: Draft) -> None:
-    """A dbt source that names the table of a seed or model is a copy of it."""
+    """A dbt source that names the table of a seed, a model or another source is a copy of it."""
     for asset in draft.assets.values():
         if asset.same_table_as:
             original = draft.assets[asset.same_table_as]

@@ -51,7 +51,8 @@ class DraftColumn:
     def freeze(self) -> CatalogColumn:
         sets = {key: sorted(getattr(self, key)) for key in ("chosen_by", "sensitivity", "kept_tags", "tags")}
         edges = [self.edges[origin] for origin in sorted(self.edges)]
-        return CatalogColumn.model_validate(vars(self) | sets | {"edges": edges})
+        cause = self.cause or ("its query is not known to make it" if self.status == "unknown" else None)
+        return CatalogColumn.model_validate(vars(self) | sets | {"edges": edges, "cause": cause})
 
 
 @dataclass

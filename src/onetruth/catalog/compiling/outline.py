@@ -100,7 +100,9 @@ def _add_leftover(draft: Draft, name: str, table: Table) -> None:
     else:
         kind = table.node_id.partition(".")[0] if table.node_id else "source"
         known = {"name": name, "kind": kind, "layer": name.partition(".")[0], "node_id": table.node_id}
-    draft.add(AssetProperties.model_validate(known), table=table).update(stale=True)
+    asset = draft.add(AssetProperties.model_validate(known), table=table)
+    asset.update(stale=True)
+    asset.parents |= set(earlier.parents if earlier else ())
 
 
 def _connect(draft: Draft) -> None:
@@ -116,9 +118,11 @@ def _connect(draft: Draft) -> None:
         if asset.node is None:
             continue
         asset.parents |= {draft.names[parent] for parent in asset.node.parents if parent in draft.names}
-        if asset.node.kind == "source" and (same := made.get(_folded(asset.properties.relation))):
-            asset.same_table_as = same
-            asset.parents.add(same)
+        if asset.node.kind == "source":
+            same = made.setdefault(_folded(asset.properties.relation), asset.name)
+            if same != asset.name:
+                asset.same_table_as = same
+                asset.parents.add(same)
 
 
 def attach_tests(draft: Draft) -> None:

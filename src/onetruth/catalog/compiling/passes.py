@@ -13,7 +13,7 @@ from onetruth.catalog.compiling.own_columns import follow_own_columns
 from onetruth.catalog.compiling.queries import trace_queries
 from onetruth.catalog.compiling.snapshots import add_snapshot_columns
 from onetruth.catalog.compiling.tags import spread_tags
-from onetruth.catalog.compiling.unseen import doubt_unseen_sql
+from onetruth.catalog.compiling.unseen import weigh_unseen_sql
 from onetruth.catalog.model import FORMAT, Build, Catalog
 
 PASSES = (
@@ -23,7 +23,7 @@ PASSES = (
     separate_ephemerals,
     trace_queries,
     add_snapshot_columns,
-    doubt_unseen_sql,
+    weigh_unseen_sql,
     keep_earlier_rows,
     apply_decisions,
     follow_own_columns,

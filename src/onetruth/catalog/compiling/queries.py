@@ -136,9 +136,13 @@ class _Tracing:
     def _with_fix(self, asset: DraftAsset, cause: str | None) -> str | None:
         if cause and self.draft.facts.attached:
             inputs = (self.draft.assets[name] for name in sorted(asset.parents))
-            if lacking := next((other.name for other in inputs if not other.complete and not other.ephemeral), None):
+            if lacking := next((other.name for other in inputs if _lacking(other)), None):
                 return f"{cause.rstrip('.')}; catalog.json lacks {lacking}: build it, then run {GENERATE}"
         return cause
+
+
+def _lacking(asset: DraftAsset) -> bool:
+    return not (asset.complete or asset.ephemeral)
 
 
 def _offer(offered: list[Relation], assets: Sequence[DraftAsset]) -> list[Relation]:

@@ -1,4 +1,4 @@
-"""Admits what a model's compiled SQL does not show: the other branch of is_incremental(), and hooks that write."""
+"""What a model's compiled SQL does not show: its merge key, the other branch of is_incremental(), and hooks."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,6 +11,11 @@ from onetruth.catalog.compiling.sql_text import mentioned, words
 
 ONE_BRANCH = "dbt compiled only one branch of its is_incremental(): declare the inputs of its columns"
 _JINJA = re.compile(r"\{#.*?#\}|\{\{.*?\}\}|\{%[-+]?\s*(\w*)(.*?)[-+]?%\}", re.DOTALL)
+# What these blocks hold is run or kept aside, and is no part of the model's SQL.
+_ASIDE = re.compile(
+    r"\{%[-+]?\s*(call\s+statement|set\s+\w+\s*[-+]?%\}).*?\{%[-+]?\s*end(call|set)\s*[-+]?%\}", re.DOTALL
+)
+_ASSIGNED = re.compile(r"\{%[-+]?\s*(?:set|do)\s+(\w+)")
 _WRITES_ITSELF = re.compile(r"\b(update|insert\s+into|merge\s+into)\s+\{\{-?\s*this\b", re.IGNORECASE)
 _CHOOSES_ROWS = frozenset({"where", "and", "or", "having", "qualify"})
 _ADDS_ROWS = frozenset({"union", "except", "intersect"})
@@ -23,15 +28,19 @@ class _Branch:
     text: str = ""
 
 
-def doubt_unseen_sql(draft: Draft) -> None:
+def weigh_unseen_sql(draft: Draft) -> None:
     for asset in draft.assets.values():
         node = asset.node
         if node is None or not asset.queries or asset.carried:
             continue
         if any(map(_WRITES_ITSELF.search, node.config.post_hooks)):
             asset.doubt("a post-hook writes to it: declare the inputs of its columns")
+        if node.config.materialized != "incremental":
+            continue
+        keys = mentioned(", ".join(node.config.unique_key), asset.columns)
+        asset.filters |= {((asset.name, key), "join") for key in keys}
         # A release has the SQL of both the full and the incremental build. A manifest has one of the two.
-        if draft.facts.attached and node.config.materialized == "incremental":
+        if draft.facts.attached:
             for template in _templates(node, draft.facts.manifest.macros):
                 _weigh(draft, asset, template)
 
@@ -58,7 +67,11 @@ def _weigh(draft: Draft, asset: DraftAsset, template: str) -> None:
     # Only the incremental branch can read the model's own table.
     incremental = " ".join(words(".".join(asset.properties.relation))) in compiled
     for branch in branches:
-        said = words(_JINJA.sub(" ", branch.text))
+        later = " ".join(tag[0] for tag in _JINJA.finditer(template, branch.start + len(branch.text)))
+        if not set(_ASSIGNED.findall(branch.text)).isdisjoint(re.findall(r"\w+", later)):
+            asset.doubt(ONE_BRANCH)
+            return
+        said = words(_JINJA.sub(" ", _ASIDE.sub(" ", branch.text)))
         calls = any(not tag[0].startswith("{#") for tag in _JINJA.finditer(branch.text))
         if not (said or calls) or (incremental and branch.condition == "is_incremental()"):
             continue

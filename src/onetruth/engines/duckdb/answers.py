@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas
     import pyarrow
 
-# These reach Python exactly. Every other type is spelt by DuckDB: Python would cut nanoseconds and make a month 30 days.
+# These reach Python exactly. DuckDB spells every other type: Python would cut nanoseconds and make a month 30 days.
 _EXACT = re.compile(r"boolean|u?(tiny|small|big|huge)int|u?integer|double|null")
 _BARE_HOURS = re.compile(r"(?<=:\d\d)((?:\.\d+)?[+-]\d\d)$")
 

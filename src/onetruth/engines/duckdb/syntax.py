@@ -11,7 +11,8 @@ from onetruth.engines.duckdb.database import Database
 Name = tuple[str, ...]
 
 _TOKEN = re.compile(
-    r"""--[^\n]* | /\*.*?\*/ | (?P<string>'(?:[^']|'')*') | (?P<quoted>"(?:[^"]|"")*") | (?P<word>\w+) | (?P<sign>\S)""",
+    r"""--[^\n]* | /\*.*?\*/ | (?P<string>'(?:[^']|'')*') | (?P<quoted>"(?:[^"]|"")*")
+    | (?P<word>\w+) | (?P<sign>\S)""",
     re.VERBOSE | re.DOTALL,
 )
 _BEFORE_TABLE = frozenset({"from", "join", "pivot", "unpivot", "using", "update", "into", "table"})
@@ -166,13 +167,19 @@ def _files(tokens: list[Token]) -> tuple[set[str], set[str], bool]:
         before = tokens[at - 1].text if at else ""
         if token.kind == "string" and before == "to":
             written.add(token.text)
-        elif (token.kind == "string" and before in ("attach", "database", "exists")) or (token.kind in ("string", "quoted") and before in ("from", "join") and _FILE_NAME.fullmatch(token.text)):
+        elif _names_a_file(token, before):
             read.add(token.text)
         elif token == Token("sign", "(") and _READS_FILES.fullmatch(before) and not _is_column_list(tokens, at):
             paths = [part for part in _arguments(tokens, at)[0] if part.kind != "sign" or part.text not in "[],"]
             computed = computed or any(part.kind not in ("string", "quoted") for part in paths)
             read.update(part.text for part in paths if part.kind in ("string", "quoted"))
     return read, written, computed
+
+
+def _names_a_file(token: Token, before: str) -> bool:
+    if before in ("from", "join"):
+        return token.kind in ("string", "quoted") and bool(_FILE_NAME.fullmatch(token.text))
+    return token.kind == "string" and before in ("attach", "database", "exists")
 
 
 def _is_column_list(tokens: list[Token], opening: int) -> bool:

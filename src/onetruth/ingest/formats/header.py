@@ -91,12 +91,12 @@ def _fit(row: Row, expected: Sequence[ContractColumn]) -> int:
 
 def _best_fit(rows: Sequence[Row], expected: Sequence[ContractColumn]) -> int | None:
     named = [column for column in expected if not column.position]
-    widest = max(len(row.filled) for row in rows)
+    usual = _usual_fill(rows)
     best, best_score = None, (0, False)
     for index, row in enumerate(rows):
         # A title or a "Region: North" line may name a column too, but a header is as wide as its table.
         fit = _fit(row, named)
-        score = (fit, fit > 1 or len(row.filled) >= min(widest, _usual_fill(rows)))
+        score = (fit, fit > 1 or len(row.filled) >= usual)
         if fit and score > best_score:
             best, best_score = index, score
         if best_score == (len(named), True):

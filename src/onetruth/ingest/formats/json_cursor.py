@@ -10,6 +10,7 @@ from onetruth.ingest.formats.limits import MAX_NESTING, MAX_RECORD, too_deep, to
 
 CHUNK = 2**18
 _SPACE = re.compile(r"[ \t\r\n]*")
+_BEFORE_OBJECT = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _BRACKET = re.compile(r"[\[\]{}]")
 # Only a value's extent and keys are wanted, so numbers are not converted.
@@ -69,9 +70,25 @@ class Cursor:
                 text, self._at = self._buffer[self._at : end], end
                 return parsed, text
 
-    def items(self) -> Iterator[None]:
-        """Stops before each item of the array that comes next, for the caller to read it."""
-        return self._entries("]")
+    def items(self) -> Iterator[tuple[int, Any, str]]:
+        """Each item of the array that comes next: its line, and the item parsed and as it is written."""
+        for _ in self._entries("]"):
+            self.peek()
+            yield from self._whole_objects()
+            yield self.line, *self.value()
+
+    def _whole_objects(self) -> Iterator[tuple[int, Any, str]]:
+        """The quick way through objects that lie wholly in the buffer and have another after them."""
+        buffer = self._buffer
+        while buffer.startswith("{", self._at):
+            try:
+                parsed, end = _DECODER.raw_decode(buffer, self._at)
+            except (ValueError, RecursionError):
+                return
+            if end - self._at > MAX_RECORD or not (comma := _BEFORE_OBJECT.match(buffer, end)):
+                return
+            yield self.line, parsed, buffer[self._at : end]
+            self._at = comma.end()
 
     def keys(self) -> Iterator[str]:
         """Gives each key of the object that comes next, and stops before its value for the caller to read it."""
@@ -91,7 +108,7 @@ class Cursor:
                 self.skip(depth + 1)
         elif self.peek() == "[":
             for _ in self.items():
-                self.value()
+                continue
         else:
             self.value()
 

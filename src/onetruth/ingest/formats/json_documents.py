@@ -52,9 +52,9 @@ def records(text: Text, path: str) -> Iterator[tuple[int, str]]:
             line, found = cursor.line, 0
             for _ in _reach(cursor, "" if path == ITSELF else path):
                 found += 1
-                for _ in cursor.items() if cursor.peek() == "[" else [None]:
-                    cursor.peek()
-                    yield cursor.line, cursor.value()[1]
+                items = cursor.items() if cursor.peek() == "[" else [(cursor.line, *cursor.value())]
+                for start, _, record in items:
+                    yield start, record
             if found != 1:
                 how = "more than once" if found else "nowhere"
                 raise Refusal(f'the document on line {line:,} has the key "{path}" {how}. Check read.records.')
@@ -96,8 +96,8 @@ class _Outline:
     def _take_array(self, cursor: Cursor, path: str) -> None:
         keys: set[str] = set()
         empty = True
-        for _ in cursor.items():
-            item, empty = cursor.value()[0], False
+        for _, item, _ in cursor.items():
+            empty = False
             if isinstance(item, dict) and len(keys) < MAX_COLUMNS:
                 keys.update(item)
         if keys or empty:

@@ -32,6 +32,8 @@ def _text(rule: Rule, rough: dict[tuple[str, ...], str]) -> str:
             for path in place.paths
         )
         text = f"coalesce({', '.join(found)})"
+    if column.normalize:
+        text = f"nfc_normalize(regexp_replace({text}, '\\p{{Zs}}', ' ', 'g'))"
     if column.trim:
         text = f"nullif({trimmed(text)}, '')"
     if column.null_values:

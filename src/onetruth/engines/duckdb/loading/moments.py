@@ -52,8 +52,13 @@ def read(rule: Rule, steps: Steps, tidy: str) -> Outcome:
     month = f"case when {parts}.month < 'A' then {parts}.month else case {parts}.month {names} end end"
     day = f"try_cast(nullif({parts}.year, '0000') || '-' || {month} || '-' || {parts}.day as date)"
     local = steps.add(f"{day} + case when {parts}.hours = '' then time '00:00' else {_clock(parts)} end")
+    is_count = matches(text, "[0-9]{5,}([.,][0-9]+)?")
     faults = [
         (f"{local} is null and {parts}.year <> ''", "is not a real date or time"),
+        (
+            f"{local} is null and {is_count}",
+            "is a number; if it is a date, set date_format to excel, epoch or epoch_ms",
+        ),
         (f"{local} is null", f"is not a {'date' if kind == 'date' else 'timestamp'}; if it is, set date_format"),
         _too_fine(parts),
     ]

@@ -58,9 +58,10 @@ def read(rule: Rule, steps: Steps, tidy: str) -> Outcome:
         _float(rule, steps, text, number) if rule.kind.name in ("float", "double") else _exact(rule, steps, number)
     )
     unread = f"{number} is null and {outcome.value} is null"
+    has_unit = matches(text, r"[-+(]?[^-+0-9#]{1,4}[-0-9.,' ]+\)?|[-(]?[0-9][0-9.,' ]*[^0-9]{1,8}")
     faults = (
         (f"{unread} and {matches(text, spelling(other))}", "has another decimal separator than the rest of its column"),
-        (f"{unread} and regexp_matches({text}, '[0-9]')", "is not a number; if it has a symbol beside it, set unit"),
+        (f"{unread} and {has_unit}", "is not a number; if it has a symbol beside it, set unit"),
         (unread, "is not a number; if it stands for no value, list it in null_values"),
     )
     return Outcome(outcome.value, faults + outcome.faults)

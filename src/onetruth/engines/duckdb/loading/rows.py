@@ -4,7 +4,8 @@ Every query here gives `line`, `payload` and `fault`, then the cells as text in 
 DuckDB is told each file's whole dialect, because its own detection misreads real files without an error.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from onetruth.engines.columns import Column
@@ -27,7 +28,7 @@ def read_text(file: Path, names: Iterable[str], delimiter: str, quote: str, long
     return (
         f"read_csv({file_list([file])}, columns = {{{columns}}}, auto_detect = false, header = false, "
         f"delim = {literal(delimiter)}, quote = {literal(quote)}, escape = {literal(quote)}, new_line = '\\n', "
-        f"comment = '', compression = 'none', hive_partitioning = false, parallel = false, "
+        f"comment = '', compression = 'none', hive_partitioning = false, "
         f"max_line_size = {longest + 16}, buffer_size = {4 * (longest + 16)}{more})"
     )
 
@@ -81,4 +82,16 @@ def write_rows(
     values |= {"_line": "line", "_payload": "payload", "_fault": "fault"}
     values["_row_hash"] = f"md5(case when fault is null then {joined} else payload end)"
     selected = ", ".join(f"{values.get(column.name, 'null')} as {identifier(column.name)}" for column in columns)
-    return write_parquet(database, f"select {selected} from ({rows})", columns, out)
+    with one_thread(database):
+        return write_parquet(database, f"select {selected} from ({rows})", columns, out)
+
+
+@contextmanager
+def one_thread(database: Database) -> Iterator[None]:
+    """Rows are numbered on one thread anyway. With more, DuckDB holds them all in memory to keep their order."""
+    threads = int(database.value("select current_setting('threads')"))
+    database.run("set threads = 1")
+    try:
+        yield
+    finally:
+        database.run(f"set threads = {threads}")

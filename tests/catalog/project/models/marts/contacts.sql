@@ -1,0 +1,3 @@
+{{ config(materialized='incremental') }}
+select person_id, {% if is_incremental() %} region {% else %} email {% endif %} as contact
+from {{ ref('stg_people') }}

@@ -1,0 +1,1 @@
+select person_id, region, born from {{ ref('stg_people') }}
