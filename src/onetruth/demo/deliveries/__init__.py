@@ -1,0 +1,1 @@
+"""The example's world as each of its systems saves it."""

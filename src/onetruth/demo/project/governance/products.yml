@@ -1,0 +1,30 @@
+# A product's assets take its owner, steward and domain.
+products:
+  - name: net_sales
+    description: What we earned, in US dollars, after discounts, refunds and tax.
+    owner: finance
+    steward: financial-control
+    domain: finance
+    assets: [gold.net_sales_v*]
+
+  - name: customer_book
+    description: Who buys from us, and whom we talk to there.
+    owner: sales-ops
+    steward: data-platform
+    domain: sales
+    assets: [gold.customers, gold.contacts]
+
+  - name: asset_atlas
+    description: Who produces what and where, and who owns them.
+    owner: research
+    steward: data-platform
+    domain: research
+    assets: [gold.companies, gold.production_assets]
+
+assets:
+  - {name: gold.net_sales_v1, tier: 2}
+  - {name: gold.net_sales_v2, tier: 1, certified: true}
+  - {name: gold.customers, tier: 1, certified: true}
+  - {name: gold.contacts, tier: 2}
+  - {name: gold.companies, tier: 2, certified: true}
+  - {name: gold.production_assets, tier: 2, certified: true}

@@ -1,0 +1,4 @@
+{{ config(materialized='table') }}
+
+select cast(days.day as date) as date_day
+from range(date '2024-01-01', date '2031-01-01', interval 1 day) as days (day)

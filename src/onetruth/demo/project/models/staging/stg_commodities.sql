@@ -1,0 +1,2 @@
+select commodity, commodity_name, sector, unit
+from {{ ref('commodities') }}

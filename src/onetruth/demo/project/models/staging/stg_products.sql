@@ -1,0 +1,2 @@
+select product_id, product_name, product_line
+from {{ ref('products') }}
