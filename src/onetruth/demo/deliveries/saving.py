@@ -46,7 +46,8 @@ def workbook(sheet: str, rows: Iterable[Sequence[str | int]]) -> bytes:
         "[Content_Types].xml": (
             f'<Types xmlns="{_OFFICE}/package/2006/content-types">'
             f'<Default Extension="rels" ContentType="{_MEDIA}-package.relationships+xml"/>'
-            f'<Override PartName="/xl/workbook.xml" ContentType="{_MEDIA}-officedocument.spreadsheetml.sheet.main+xml"/>'
+            '<Override PartName="/xl/workbook.xml" '
+            f'ContentType="{_MEDIA}-officedocument.spreadsheetml.sheet.main+xml"/>'
             '<Override PartName="/xl/worksheets/sheet1.xml" '
             f'ContentType="{_MEDIA}-officedocument.spreadsheetml.worksheet+xml"/></Types>'
         ),

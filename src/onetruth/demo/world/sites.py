@@ -1,4 +1,4 @@
-"""The mines, fields and plants that the example's subsidiaries operate."""
+"""The mines and fields that the example's subsidiaries operate."""
 
 import itertools
 from collections.abc import Sequence

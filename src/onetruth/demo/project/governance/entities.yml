@@ -23,7 +23,7 @@ entities:
       - {name: credit_limit, definition: The most that a company may owe us., sensitivity: [confidential]}
 
   - name: production_asset
-    description: A mine, field or plant that produces one commodity.
+    description: A mine or field that produces one commodity.
     owner: research
     steward: data-platform
     attributes:

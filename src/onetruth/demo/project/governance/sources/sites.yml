@@ -1,6 +1,6 @@
 sources:
   - name: survey.sites
-    description: Mines, fields and plants, from a survey that we buy. Its capacity figures are under licence.
+    description: Mines and fields, from a survey that we buy. Its capacity figures are under licence.
     path: landing/survey/*
     mode: replace
     key: [site_id]

@@ -1,0 +1,98 @@
+"""One module, so that its tests share one built example also when modules run in parallel."""
+
+import json
+import re
+import shlex
+import shutil
+from datetime import date
+from decimal import Decimal
+
+from demo.running import answer, net_sales, onetruth, run
+
+import onetruth as api
+from onetruth.demo.tour import QUERY, SUGGESTIONS
+from onetruth.demo.world.invention import invent_world
+from onetruth.demo.world.orders import YEAR
+
+
+def test_it_publishes_and_prints_the_answer_with_its_receipt(first_demo):
+    _, printed = first_demo
+    assert "Published release 1" in printed
+    for region, orders, dollars in answer(net_sales()):
+        assert re.search(rf"^{region} +{orders} +{dollars}$", printed, re.MULTILINE)
+    assert re.search(r"Receipt: release 1 .*\n +read +gold.net_sales", printed)
+
+
+def test_every_order_has_the_dollars_that_python_computes(example):
+    project, expected = api.open(example), sorted(net_sales())
+    for query in ("select region, net_sales_usd from gold.net_sales", "select region, amount from gold.net_sales_v1"):
+        assert sorted((region, Decimal(dollars)) for region, dollars in project.sql(query).rows) == expected
+
+
+def test_each_suggested_command_works_as_printed(first_demo):
+    place, printed = first_demo
+    lines = printed.partition("Try next:\n")[2].splitlines()
+    commands = [words for line in lines if (words := shlex.split(line, comments=True))]
+    assert len(commands) == len(SUGGESTIONS)
+    for command in commands:
+        assert run(*command, cwd=place).stdout.strip()
+
+
+def test_json_holds_the_run_and_the_answer(example):
+    result = json.loads(onetruth("-C", example.parent, "demo", "--json").stdout)
+    assert (result["status"], result["release"], result["folder"]) == ("unchanged", 1, str(example))
+    assert (result["query"], result["columns"]) == (QUERY, ["region", "orders", "net_sales_usd"])
+    assert result["rows"] == answer(net_sales())
+    sources = {batch["source"] for batch in result["receipt"]["batches"]}
+    assert sources == {"erp_us.orders", "erp_eu.orders", "distributor.sales", "treasury.rates", "billing.accounts"}
+
+
+def test_only_the_spoilt_rows_are_dead_letters(example):
+    counts = api.open(example).sql("select source, count(*) from governance.dead_letters group by all order by all")
+    assert counts.rows == [["crm.contacts", 1], ["distributor.sales", 3]]
+
+
+def test_every_person_arrives_with_their_newest_job(example):
+    jobs = dict(api.open(example).sql("select email, job_title from gold.contacts").rows)
+    assert jobs.keys() == {person.email for person in invent_world().people}
+    assert "Head of Strategy" in jobs.values()
+
+
+def test_one_company_has_three_spellings(example):
+    company = invent_world().companies[0]
+    names = " union ".join(
+        f"select name from silver.{table} where registration = '{company.registration}'"
+        for table in ("crm__companies", "billing__accounts", "filings__companies")
+    )
+    assert len(api.open(example).sql(names).rows) == 3
+
+
+def test_lineage_is_whole_and_carries_the_tags_to_gold(example):
+    columns = api.open(example).lineage().columns
+    assert [name for name, column in columns.items() if column.status == "unknown"] == []
+    assert "pii_direct" in columns["gold.contacts.full_name"].tags
+    assert "pii_indirect" in columns["silver.contact_history.birth_date"].tags
+    assert "confidential" in columns["gold.customers.credit_limit_usd"].tags
+    assert "licensed" in columns["gold.production_assets.annual_capacity"].tags
+
+
+def test_a_later_delivery_is_added_and_a_bad_one_blocks(own_example):
+    def deliver(name):
+        shutil.copy(own_example / "later" / name, own_example / "landing/erp_us")
+
+    def with_january(order):
+        american = order.customer.country.code in ("US", "CA")
+        return order.day.year == YEAR or (american and order.day < date(YEAR + 1, 2, 1))
+
+    deliver("orders_2026-01.csv")
+    grown = api.open(own_example).demo()
+    assert (grown.status, grown.release, grown.written) == ("published", 2, False)
+    assert grown.rows == answer(net_sales(with_january))
+
+    deliver("orders_2026-02.csv")
+    blocked = json.loads(onetruth("demo", own_example, "--json", code=1).stdout)
+    assert (blocked["status"], blocked["release"], blocked["rows"]) == ("blocked", 2, [])
+    assert "orders_name_a_known_product" in blocked["error"]
+
+    onetruth("withdraw", "landing/erp_us/orders_2026-02.csv", cwd=own_example)
+    assert api.open(own_example).demo().rows == grown.rows
