@@ -34,6 +34,7 @@ CASTS = {
         ".5": "0.50",
         "-12e-2": "-0.12",
         "999.99": "999.99",
+        "-999.99": "-999.99",
         "1.005": "!has more decimal places",
         "1e-3": "!has more decimal places",
         "1000": "!is out of range",
@@ -188,8 +189,10 @@ def test_other_columns_settle_a_column_that_cannot_settle_itself():
 
 
 def test_a_stray_value_in_another_column_changes_nothing():
-    landed = land("x,y\n" + "1.234,7\n" * 3 + '1.234,"2,5"\n', {"x": "double", "y": "bigint"})
-    assert landed.rows == [("1.234", "7")] * 3
+    columns, usual, stray = {"x": "double", "y": "bigint"}, "1.234,7\n", '1.234,"2,5"\n'
+    assert land("x,y\n" + usual * 30 + stray, columns).rows == [("1.234", "7")] * 30
+    # One row in four is no stray: the file may well have decimal commas.
+    assert 'column "x" is ambiguous' in refusal("x,y\n" + usual * 3 + stray, columns)
 
 
 def test_a_dead_letter_tells_all_but_the_value():

@@ -1,12 +1,13 @@
 import csv
 import io
 import tempfile
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ingest.formats.deliveries import database
+from ingest.formats.deliveries import NOW, database
 from ingest.formats.test_parquet import parquet
 from ingest.formats.test_xlsx import workbook
 
@@ -83,8 +84,15 @@ def test_every_format_is_drafted():
     assert made.source.read.records == "data"
     sheets = workbook(about=[["Read me"], ["first"]], data=[["Title"], [], ["id", "kg"], [1, 1.234]])
     assert types(draft(sheets, "a.xlsx")) == {"id": "bigint", "kg": "decimal(18,3)"}
-    stored = parquet({"n": [1], "x": [2.0], "code": ["12"]})
-    assert types(draft(stored, "a.parquet")) == {"n": "bigint", "x": "double", "code": "varchar"}
+
+
+def test_the_types_that_a_file_stores_are_kept():
+    stored = parquet({"n": [1], "x": [2.0], "code": ["12"], "d": [Decimal("1.234")], "list": [[1]], "at": [NOW]})
+    kinds = ["bigint", "double", "varchar", "decimal(4,3)", "json", "timestamptz"]
+    assert list(types(draft(stored, "a.parquet")).values()) == kinds
+    wanted = {"n": "bigint", "code": "varchar", "price": "decimal(18,2)"}
+    assert types(draft('[{"n": 12, "code": "12", "price": "1.50"}]', "a.json")) == wanted
+    assert types(draft(workbook(s=[list(wanted), [12, "12", "1.50"]]), "a.xlsx")) == wanted
 
 
 def test_a_key_may_be_given_by_its_header():

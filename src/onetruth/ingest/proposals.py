@@ -28,13 +28,14 @@ class Proposal:
 
 def propose(database: Database, bronze: str, layout: Layout) -> list[Proposal]:
     texts = _text_columns(layout)
+    stored = {column.name: column.stored_as for column in layout.columns}
     places = locate(layout, texts)
     looks = shapes(database, bronze, [Rule(column, place) for column, place in zip(texts, places, strict=True)])
-    proposals = [Proposal(column, _remark(shape)) for column, shape in zip(texts, looks, strict=True)]
+    proposals = [Proposal(c, None if stored[c.name] else _remark(shape)) for c, shape in zip(texts, looks, strict=True)]
     trials = {
         index: _retyped(rule_for(texts[index], places[index], layout), kind)
         for index, shape in enumerate(looks)
-        if (kind := _likely_type(texts[index].name, shape, places[index]))
+        if (kind := stored[texts[index].name] or _likely_type(texts[index].name, shape, places[index]))
     }
     if not trials:
         return proposals
@@ -46,7 +47,7 @@ def propose(database: Database, bronze: str, layout: Layout) -> list[Proposal]:
             kind = "a numeric type" if trials[index].kind.name in NUMBERS else trials[index].column.type
             proposals[index] = Proposal(texts[index], f"{rule.cause}. {rule.advice}, and type to {kind}")
         else:
-            settled[index] = _pinned(rule, looks[index])
+            settled[index] = rule if stored[rule.column.name] else _pinned(rule, looks[index])
     rejections = count_rejections(database, bronze, list(settled.values())) if settled else ()
     for (index, rule), count in zip(settled.items(), rejections, strict=True):
         misfit = f"looks like {rule.column.type}, but that would reject {count:,} of its values"
@@ -72,8 +73,11 @@ def _likely_type(name: str, shape: Shape, place: Place) -> str | None:
     def mostly(count: int) -> bool:
         return count > 0.8 * shape.filled
 
-    if place.typed or (mostly(shape.numbers) and not mostly(shape.dates) and not shape.codes):
-        return None if _CODE_NAME.search(name) else "double"
+    if mostly(shape.numbers) and not mostly(shape.dates) and not shape.codes:
+        # Digits that JSON or a sheet stores as text are a code too. Amounts are often sent as text, to stay exact.
+        has_kinds = bool(place.paths) or place.sheet_position is not None
+        is_text = has_kinds and not (shape.stored_numbers or shape.after_point or shape.after_comma)
+        return None if is_text or _CODE_NAME.search(name) else "double"
     if mostly(shape.dates):
         return "timestamptz" if shape.offsets else "timestamp" if shape.times else "date"
     # In a column of country codes, NO is Norway.
@@ -95,13 +99,13 @@ def _pinned(rule: Rule, shape: Shape) -> Rule:
     places = shape.after_comma if rule.mark == "," else shape.after_point
     if rule.mark == "," and (rule.place.paths or rule.place.sheet_position is not None):
         places = max(places, shape.after_point)
-    if shape.exponents or (places > _MOST_PLACES and shape.digits <= 24 and not rule.place.typed):
+    if shape.exponents or (places > _MOST_PLACES and shape.digits <= 24):
         kind = "double"
     elif places:
         scale = min(max(places, 2), 38)
         kind = f"decimal({18 if shape.digits + scale - places <= 16 else 38},{scale})"
     else:
-        kind = "bigint" if shape.digits <= 19 else "decimal(38,0)"
+        kind = "bigint" if not shape.beyond_bigint else "decimal(38,0)"
     spelt = rule.mark == "," or shape.after_comma or (rule.careful and shape.after_point)
     return replace(_retyped(rule, kind, decimal_separator=rule.mark if spelt else None), careful=True)
 

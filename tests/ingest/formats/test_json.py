@@ -17,6 +17,7 @@ SHAPES = {
     "joined files": f"\ufeff{ONE}\n\ufeff{TWO}\n",
     "indented objects": f"{ONE}\n{TWO}".replace("{", "{\n  ").replace("}", "\n}"),
     "arrays in turn": f"[{ONE}]\n[{TWO}]\n",
+    "a record on each line of an envelope": f'{{"items": [\n{ONE},\n{TWO}\n]}}',
     "under a key": f'{{"id": "call-1", "links": [{{"rel": "next"}}], "page": {{"items": [{ONE},\n{TWO}]}}, "n": 2}}',
 }
 

@@ -12,7 +12,9 @@ def names(content, **read):
     return [name for _, name in land(content, COLUMNS, read=read).clean]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be"))]
+)
 def test_unicode_is_recognised_with_or_without_a_mark(encoding):
     assert names(table("Zoë", "森 🌱").encode(encoding)) == ["Zoë", "森 🌱"]
 
@@ -29,6 +31,7 @@ def test_unicode_is_recognised_with_or_without_a_mark(encoding):
         "Jyväskylä pää",
         "O’Neil £5 20°C 3m² ½ ©Acme™",
         "così è perché você",
+        "o comitê vê o bebê no ateliê",
     ],
 )
 def test_western_text_is_read_as_windows_1252(name):
@@ -43,6 +46,7 @@ def test_western_text_is_read_as_windows_1252(name):
         ("Иван Петров", "cp1251"),
         ("Αθήνα", "cp1253"),
         ("Łódź Wałęsa", "cp1250"),
+        ("proszę się", "cp1250"),
         ("Dvořák Němec", "cp1250"),
         ("Yılmaz Doğan", "cp1254"),
         ("東京都 山田", "shift_jis"),
@@ -58,10 +62,25 @@ def test_another_code_page_is_refused_until_it_is_named(name, encoding):
     assert names(content, encoding=encoding) == [name]
 
 
-def test_a_named_code_page_does_not_garble_a_file_that_is_utf8():
-    assert names(table("Иван").encode(), encoding="cp1251") == ["Иван"]
-    assert names(table("Zoë").encode(), encoding="cp1252") == ["Zoë"]
-    assert names(table("Zoë").encode("utf-8-sig"), encoding="cp1252") == ["Zoë"]
+@pytest.mark.parametrize(
+    ("name", "named"),
+    [("Ян", "cp1251"), ("Zoë", "cp1252"), ("Wałęsa", "cp1252"), ("ok 🌱", "cp1252"), ("山田", "shift_jis")],
+)
+def test_a_named_code_page_does_not_garble_a_file_that_is_utf8(name, named):
+    assert names(table(name).encode(), encoding=named) == [name]
+    assert names(table(name).encode("utf-8-sig"), encoding=named) == [name]
+
+
+def test_a_stray_byte_does_not_turn_a_utf8_file_into_the_named_code_page():
+    landed = land(table(*["Zoë"] * 30).encode() + b"30,Caf\xe9\n", COLUMNS, read={"encoding": "cp1252"})
+    assert ({name for _, name in landed.rows}, list(landed.reasons)) == ({"Zoë"}, [32])
+
+
+@pytest.mark.parametrize(("name", "named"), [("PÓŁ", "cp1250"), ("Ні", "cp1251"), ("茅", "gb18030")])
+def test_a_named_code_page_holds_where_its_bytes_are_utf8_by_chance(name, named):
+    content = table(*[name] * 9).encode(named)
+    assert name not in content.decode()
+    assert names(content, encoding=named) == [name] * 9
 
 
 def test_a_stray_byte_rejects_its_row_and_does_not_change_the_others():

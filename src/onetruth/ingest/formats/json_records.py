@@ -10,7 +10,7 @@ from onetruth.engines.duckdb.loading.records import checked_records
 from onetruth.engines.duckdb.loading.staging import Staging
 from onetruth.errors import Refusal
 from onetruth.ingest.formats import json_documents
-from onetruth.ingest.formats.json_cursor import check_nesting
+from onetruth.ingest.formats.json_cursor import Cursor, check_nesting
 from onetruth.ingest.formats.layout import FileColumn, Layout, Reading, Split
 from onetruth.ingest.formats.limits import MAX_COLUMNS, MAX_NESTING, MAX_RECORD, check_width
 from onetruth.ingest.formats.names import bronze_names
@@ -57,12 +57,25 @@ def _has_lines(text: Text, reading: Reading, named_lines: bool) -> bool:
     if start.startswith("[") or re.match(r"\{\s*[\r\n]\s*\"", start):
         return False
     if named_lines:
-        return True
+        return not _starts_with_document(text)
     with text.path.open(encoding="utf-8") as stream:
         pieces = itertools.islice(iter(lambda: stream.readline(MAX_RECORD // 4), ""), 20)
         lines = list(itertools.islice(filter(str.strip, pieces), 3))
     whole = [line.startswith("{") and _is_value(line) for line in lines]
     return len(lines) > 1 and (whole[0] or whole[1:] == [True, True])
+
+
+def _starts_with_document(text: Text) -> bool:
+    """Whether the first value is whole and takes several lines, which a broken first record never does."""
+    with text.path.open(encoding="utf-8", newline="") as stream:
+        cursor = Cursor(stream)
+        cursor.peek()
+        first = cursor.line
+        try:
+            cursor.skip()
+        except Refusal:
+            return False
+        return cursor.line > first
 
 
 def _is_value(line: str) -> bool:

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from onetruth.config.sources import ContractColumn, Format, ReadOptions
-from onetruth.engines.duckdb.database import Database
 from onetruth.values import Value
+
+# A run with nothing to do reads layouts, and must not pay for importing DuckDB.
+if TYPE_CHECKING:
+    from onetruth.engines.duckdb.database import Database
 
 
 class FileColumn(Value):
@@ -14,6 +18,8 @@ class FileColumn(Value):
     header: str
     typed: bool = False
     """Whether the file stores it as a number, so that its text has a decimal point and no grouping."""
+    stored_as: str | None = None
+    """The contract type that answers to the file's own, if the file declares one."""
 
 
 class Layout(Value):
@@ -38,7 +44,7 @@ class Layout(Value):
 class Reading:
     """One file being read."""
 
-    database: Database
+    database: "Database"
     folder: Path
     """For temporary files, which last until the rows are written."""
     options: ReadOptions

@@ -25,7 +25,7 @@ def read_parquet(file: Path, reading: Reading) -> Split:
     headers = [field.name for field in fields]
     reading.notes.extend(f'column "{headers[position]}" is binary, and is kept in hex' for position in rows.binary)
     columns = tuple(
-        FileColumn(name=name, header=headers[position], typed=position in rows.numeric)
+        FileColumn(name=name, header=headers[position], typed=position in rows.numeric, stored_as=rows.types[position])
         for position, name in enumerate(bronze_names(headers, reading.known))
     )
     return Split(Layout(format="parquet", columns=columns), rows.query)

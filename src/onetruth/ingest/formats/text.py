@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from onetruth.errors import Refusal
@@ -18,6 +18,7 @@ BAD_BYTE = "\ufdd0"
 NOT_UTF8 = "holds bytes that are not UTF-8, unlike the rest of the file"
 
 _CHUNK = 2**20
+_MANY_CHARACTERS = 4
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -27,6 +28,7 @@ _MARKS = (
 )
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 _ESCAPED = re.compile("[\udc80-\udcff]")
+_BEYOND_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
 _ASK = "Save it as UTF-8, or set read.encoding (such as windows-1250, windows-1251, windows-1252 or shift-jis)."
 
 
@@ -57,12 +59,15 @@ def decode(file: Path, reading: Reading) -> Text:
     if not given and (not marked or marked == "utf-8"):
         _refuse_binary(start.decode(encoding, errors="replace"))
     out = reading.folder / "text"
-    if encoding != "utf-8":
-        # One source may get files both in its declared code page and in UTF-8, which no code page resembles.
-        if given and not marked and not encoding.startswith("utf") and _count_utf8(file).is_proof:
-            return Text(file, "utf-8")
+    if encoding != "utf-8" and encoding.startswith("utf"):
         return Text(_recode(file, encoding, out), encoding)
     count = _count_utf8(file)
+    if encoding != "utf-8":
+        # One source may get files both in its declared code page and in UTF-8.
+        if not count.outweighs(encoding):
+            return Text(_recode(file, encoding, out), encoding)
+        reading.notes.append(f"read as UTF-8, which it is, although read.encoding says {given}")
+        encoding = "utf-8"
     if not count.bad:
         return Text(_recode(file, encoding, out) if marked else file, encoding)
     if marked or given or count.good >= count.bad:
@@ -79,10 +84,23 @@ class _Count:
     """Characters beyond ASCII that are valid UTF-8."""
     bad: int = 0
     first_bad: int = 0
+    seen: set[str] = field(default_factory=set)
+    """Some of the different good ones."""
 
-    @property
-    def is_proof(self) -> bool:
-        return self.good > 3 and not self.bad
+    def outweighs(self, code_page: str) -> bool:
+        """Whether the file is UTF-8. A word in a code page can be valid UTF-8 by chance, but then for odd signs."""
+        if self.good <= 20 * self.bad:
+            return False
+        return len(self.seen) >= _MANY_CHARACTERS or any(_is_likely(seen, code_page) for seen in self.seen)
+
+
+def _is_likely(character: str, code_page: str) -> bool:
+    """Whether someone who writes in `code_page` might use this character."""
+    is_own = bool(character.encode(code_page, "ignore"))
+    if len("中".encode(code_page, "ignore")) > 1:
+        # Many a single Chinese or Korean character has the two bytes of an accented letter.
+        return is_own and character >= "\u0800"
+    return is_own or "\xc0" <= character <= "\u017f" or character >= "\U0001f000"
 
 
 def _other(count: _Count) -> str:
@@ -100,6 +118,8 @@ def _count_utf8(file: Path) -> _Count:
                 count.first_bad = count.first_bad or line + text.count("\n", 0, bad.start())
                 count.bad += len(_ESCAPED.findall(text))
             count.good += utf8_characters(chunk, text)
+            if len(count.seen) < _MANY_CHARACTERS:
+                count.seen.update(_BEYOND_ASCII.findall(text))
         line += chunk.count(b"\n")
     return count
 
@@ -116,8 +136,10 @@ def _chunks(file: Path) -> Iterator[bytes]:
 
 def _wide_encoding(start: bytes) -> str | None:
     """UTF-16 or UTF-32 with no mark shows in where the zero bytes of its separators and digits fall."""
-    if len(start) >= 8 and not any(start[3::4]) and not any(start[2::4]) and any(start[0::4]):
-        return "utf-32-le"
+    for encoding, (low, plane, top) in (("utf-32-le", (0, 2, 3)), ("utf-32-be", (3, 1, 0))):
+        planes = start[plane::4]
+        if len(start) >= 8 and any(start[low::4]) and not any(start[top::4]) and planes.count(0) * 2 > len(planes):
+            return encoding
     even, odd = start[0::2].count(0), start[1::2].count(0)
     if max(even, odd) > max(len(start) / 10, 10 * min(even, odd), 1):
         return "utf-16-le" if odd > even else "utf-16-be"

@@ -16,7 +16,8 @@ _FOREIGN = re.compile(
             f"[{_ACCENTED}]{{4}}|^[{_ACCENTED}]{{3}}|^[{_ACCENTED}]{{2}}$",  # Cyrillic, Greek, Hebrew, East Asian
             f"[a-z{_LOWER}][{_UPPER}]|^[ŠŽ]$",  # Mac Roman, DOS
             "[ðþýÐÞÝ]",  # Turkish and Czech, far more often than Icelandic
-            "[ìù][a-z]|[èÈ][aeiouáí]|ø[áíe]k|øí|[aeiouy]æ$|ñ[sc]|œ[^ueidEU]|Œ[^uUeEiI]|ê$",  # Central European
+            "[ìù][a-z]|[èÈ][aeiouáí]|ø[áíe]k|øí|[aeiouy]æ$|ñ[sc]|œ[^ueidEU]|Œ[^uUeEiI]",  # Central European
+            "(?:[scm]i|[scr]z|[jkw])ê$",  # Polish, but not Portuguese as in você
             f"{_LETTER}[‚„ƒ†‡ˆ‰˜¡¢£¤¥¦§¨©¬¯±¶¸¹¼¾¿÷]{_LETTER}|[a-z]{{2}}[‚„ƒˆ˜¡¤¦¨¯¸¹¿³]",
             f"[ƒˆ˜¤¥¦¨¬¯±³¶¸¹¼¾£][a-z{_LOWER}]{{2}}|{_LETTER}³{_LETTER}",
             "[^\x00-\x7f]{5}|[ƒˆ˜¤¦¨¬¯¶¸¹º»¼½¾±²³´µ·°÷][À-ÿ][^\x00-\x7f]|[À-Þ][ƒˆ˜¤¦¨¬¯¶¸¹¼½¾±¡¢£¥§]",  # East Asian

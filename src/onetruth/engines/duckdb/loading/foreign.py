@@ -6,6 +6,7 @@ The file is tried in a database of its own, because a corrupt one can leave a Du
 from dataclasses import dataclass
 from pathlib import Path
 
+from onetruth.config.sources import ColumnType
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.loading.rows import NO_TEXT, cell_names
 from onetruth.engines.duckdb.quoting import file_list
@@ -24,6 +25,8 @@ class ForeignField:
 @dataclass(frozen=True)
 class ForeignRows:
     query: str
+    types: tuple[str, ...]
+    """For each column, the contract type that holds its values."""
     numeric: tuple[int, ...]
     binary: tuple[int, ...]
     """The positions of the columns whose bytes are not text."""
@@ -66,11 +69,22 @@ def foreign_rows(scratch: Path, file: Path) -> ForeignRows:
     cells = ", ".join(f"{text} as {name}" for text, name in zip(texts, names, strict=True))
     query = f"select row_number() over () as line, {NO_TEXT} as payload, {NO_TEXT} as fault, {cells} from {source}"
     numeric = tuple(p for p, kind in enumerate(types) if kind.startswith(_NUMERIC) and not kind.endswith("]"))
-    return ForeignRows(query, numeric, binary)
+    return ForeignRows(query, tuple(map(_contract_type, types)), numeric, binary)
 
 
 def _as_text(name: str, kind: str, is_binary: bool) -> str:
     if kind == "BLOB":
         return f"lower(hex({name}))" if is_binary else f"decode({name})"
-    is_nested = kind.endswith("]") or kind.startswith(("STRUCT", "MAP", "UNION"))
-    return f"cast(to_json({name}) as varchar)" if is_nested else f"cast({name} as varchar)"
+    return f"cast(to_json({name}) as varchar)" if _is_nested(kind) else f"cast({name} as varchar)"
+
+
+def _is_nested(kind: str) -> bool:
+    return kind.endswith("]") or kind.startswith(("STRUCT", "MAP", "UNION"))
+
+
+def _contract_type(kind: str) -> str:
+    try:
+        # TIMESTAMP_NS and its like name their precision.
+        return "json" if _is_nested(kind) else ColumnType.parse(kind.partition("_")[0]).sql
+    except ValueError:
+        return "varchar"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.loading.casts import UUID
-from onetruth.engines.duckdb.loading.cells import cells
+from onetruth.engines.duckdb.loading.cells import cells, is_stored_number
 from onetruth.engines.duckdb.loading.rules import Rule, matches, tidied
 
 
@@ -23,6 +23,8 @@ class Shape(NamedTuple):
     offsets: int
     uuids: int
     nested: int
+    stored_numbers: int
+    beyond_bigint: int
     after_point: int
     """The most digits that end a value after its only point."""
     after_comma: int
@@ -30,13 +32,13 @@ class Shape(NamedTuple):
 
 
 def shapes(database: Database, bronze: str, rules: Sequence[Rule]) -> list[Shape]:
-    values = ", ".join(f"{tidied(f't{number}')} as v{number}" for number in range(len(rules)))
-    measures = ", ".join(f"[{', '.join(_measures(f'v{number}'))}]" for number in range(len(rules)))
+    values = ", ".join(f"{tidied(f't{n}')} as v{n}, {is_stored_number(rule)} as s{n}" for n, rule in enumerate(rules))
+    measures = ", ".join(f"[{', '.join(_measures(f'v{n}', f's{n}'))}]" for n in range(len(rules)))
     found = database.run(f"select {measures} from (select {values} from ({cells(bronze, rules)}))")[0]
     return [Shape(*(measure or 0 for measure in column)) for column in found]
 
 
-def _measures(value: str) -> list[str]:
+def _measures(value: str, is_stored: str) -> list[str]:
     looks = (
         "(?i)true|false|yes|no",
         r"[-+(]?[.,]?[0-9][0-9.,' ]*([eE][-+]?[0-9]+)?[-)]?",
@@ -49,7 +51,9 @@ def _measures(value: str) -> list[str]:
         UUID,
         r"\{.*\}|\[.*\]",
     )
-    counts = [f"count(case when {matches(value, look)} then 1 end)" for look in looks]
+    tests = [matches(value, look) for look in looks]
+    tests += [is_stored, f"{matches(value, '-?[0-9]{19,}')} and try_cast({value} as bigint) is null"]
+    counts = [f"count(case when {test} then {value} end)" for test in tests]
     places = [
         f"max(case when {matches(value, f'[^{mark}]*[{mark}][0-9]+[-)]?')} "
         f"then length(rtrim(split_part({value}, '{mark}', 2), '-)')) end)"
