@@ -2,6 +2,8 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from projects import Shop, Workshop
+from warm_dbt import WarmWorker
 
 os.environ["DO_NOT_TRACK"] = "1"
 
@@ -9,6 +11,32 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _warm_dbt():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("onetruth.dbt.client.Popen", WarmWorker)
+        yield
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty dbt project."""
+    return Workshop.start(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def built_shop(tmp_path_factory):
+    """The shop with its first release. Only read it: `shop` gives a copy to change."""
+    shop = Shop.start(tmp_path_factory.mktemp("shop") / "shop")
+    shop.publish()
+    return shop
+
+
+@pytest.fixture
+def shop(built_shop, tmp_path):
+    return built_shop.copy(tmp_path / "shop")
 
 
 @pytest.hookimpl(wrapper=True)

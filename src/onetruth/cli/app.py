@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from onetruth.cli.commands import building, history, meaning, reading, sources
+from onetruth.cli.commands import building, demo, history, meaning, reading, sources
 from onetruth.cli.terminal import Terminal, printable
 from onetruth.errors import OnetruthError, storage_error
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (building, reading, sources, history, meaning):
+for group in (demo, building, reading, sources, history, meaning):
     app.add_typer(group.commands)
 
 

@@ -2,10 +2,10 @@
 
 import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from subprocess import PIPE, Popen
 from typing import IO, Any, Self
 
 from onetruth.dbt.graph import Graph, Order, Outcome
@@ -26,7 +26,7 @@ class Dbt:
         self.setup = setup
         self._progress, self._output = progress, output
         self._log = setup.home / "logs" / "worker.log"
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Popen[bytes] | None = None
         self._parsing = False
 
     def begin_parse(self) -> None:
@@ -71,17 +71,17 @@ class Dbt:
             pickle.dump(self.setup, self._process.stdin)
         return self._process.stdin, self._process.stdout
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> Popen[bytes]:
         overridden = {f"{prefix}{name}" for name in _OVERRIDDEN for prefix in ("DBT_", "DBT_ENGINE_")}
         environment = {name: value for name, value in os.environ.items() if name not in overridden} | _NO_TELEMETRY
         self._log.parent.mkdir(parents=True, exist_ok=True)
         with self._log.open("wb") as log:
-            return subprocess.Popen(
+            return Popen(
                 [sys.executable, "-P", "-m", "onetruth.dbt.worker"],
                 cwd=self.setup.project,
                 env=environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+                stdin=PIPE,
+                stdout=PIPE,
                 stderr=log if self._output is None else self._output,
             )
 

@@ -80,7 +80,7 @@ def write_sources_package(setup: Setup, model_folders: Iterable[Path]) -> Path:
 
 def _declared_sources(model_folders: Iterable[Path]) -> set[str]:
     """A source that this misses is declared twice, which dbt allows: both names lead to the same table."""
-    declared = set()
+    declared: set[str] = set()
     for file in (file for folder in model_folders for file in folder.rglob("*.y*ml")):
         try:
             text = file.read_text(encoding="utf-8-sig")

@@ -27,7 +27,6 @@ _STATUSES: dict[str, Any] = {
     "skipped": "skipped",
 }
 _QUIET = ("--log-level", "none", "--log-level-file", "info", "--no-use-colors", "--no-use-colors-file")
-_WITHOUT_PARSE = ("deps", "clean", "debug", "init")
 
 
 class Runner:
@@ -79,7 +78,8 @@ class Runner:
             # After the build, because a unit test takes its inputs' columns, and `this`, from the real tables.
             unbuilt = {node for node, outcome in outcomes.items() if outcome.status in ("broken", "skipped")}
             tests = [self._manifest.unit_tests[node] for node in order.nodes if node not in nodes]
-            return outcomes | self._run("test", [t.unique_id for t in tests if unbuilt.isdisjoint(t.depends_on.nodes)])
+            outcomes |= self._run("test", [t.unique_id for t in tests if unbuilt.isdisjoint(t.depends_on.nodes)])
+            return dict.fromkeys(order.nodes, Outcome("skipped")) | outcomes
         finally:
             DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
 
@@ -89,8 +89,8 @@ class Runner:
         if not arguments or (arguments[0].startswith("-") and all(word.startswith("-") for word in arguments)):
             result = dbtRunner().invoke(list(arguments) or ["--help"])
         else:
-            if arguments[0] in _WITHOUT_PARSE:
-                write_profile(self._setup)
+            if self._config is None:
+                write_profile(self._setup)  # else the parse has written it, with the databases that the project names
             result = dbtRunner().invoke([*arguments, *self._placement(arguments)])
         if type(result.exception).__name__ == "DbtUsageException":
             raise UsageError(f"dbt: {result.exception}")

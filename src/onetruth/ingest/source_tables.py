@@ -101,7 +101,5 @@ def _repeated_keys(intake: Intake, supply: Supply, table: Table) -> tuple[Failur
         "or use mode: merge if a later row should replace an earlier one."
     )
     rows = tuple(map(tuple, sample.rows()))
-    found = {"count": count, "columns": sample.columns, "rows": rows}
-    return (
-        Failure(kind="test", asset=source.silver, check="unique_key", message=message, owner=source.owner, **found),
-    )
+    failure = Failure(kind="test", asset=source.silver, check="unique_key", message=message, owner=source.owner)
+    return (failure.model_copy(update={"count": count, "columns": sample.columns, "rows": rows}),)

@@ -30,7 +30,7 @@ from pyiceberg.manifest import (
 from pyiceberg.partitioning import UNPARTITIONED_PARTITION_SPEC
 from pyiceberg.schema import Schema
 from pyiceberg.table.metadata import TableMetadataV2
-from pyiceberg.table.snapshots import Operation, Snapshot, SnapshotLogEntry, Summary
+from pyiceberg.table.snapshots import Operation, Snapshot, Summary
 from pyiceberg.table.sorting import UNSORTED_SORT_ORDER
 from pyiceberg.typedef import Record
 from pyiceberg.types import IcebergType, ListType, MapType, NestedField, StructType
@@ -84,7 +84,7 @@ def write_metadata(root: Path, name: str, table: Table, previous: Table | None =
             "last-sequence-number": table.sequence,
             "current-snapshot-id": snapshot_id,
             "snapshots": [snapshot],
-            "snapshot-log": [SnapshotLogEntry(snapshot_id=snapshot_id, timestamp_ms=snapshot.timestamp_ms)],
+            "snapshot-log": [{"snapshot-id": snapshot_id, "timestamp-ms": snapshot.timestamp_ms}],
             # Releases share data files, so an outside engine must not delete any.
             "properties": {"gc.enabled": "false"},
         }

@@ -15,6 +15,7 @@ from onetruth.lake.tables import warm_up
 from onetruth.pipeline.context import Context
 from onetruth.pipeline.supplying import advance
 from onetruth.state import releases
+from onetruth.state.records import Contents
 
 
 def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
@@ -22,7 +23,7 @@ def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
     context.dbt.begin_parse()
     warm_up()
     held = [release for release in (context.parent, context.production) if release]
-    earlier = [releases.contents(state, release) for release in held or [None]]
+    earlier = [releases.contents(state, release) for release in held] or [Contents()]
     # Without a selection every source advances, which can be done while dbt parses.
     sources = None if request.select else advance(context, supplies, earlier, None)
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from onetruth.pipeline.results import RunResult
     from onetruth.pipeline.rollback import Rollback
     from onetruth.project.authoring import Drafted, Started
+    from onetruth.project.example import Demo
     from onetruth.project.listings import Batches, Environment, Environments, Failures, Releases, Status
 
 Folder = str | os.PathLike[str]
@@ -61,6 +62,13 @@ class Project:
 
     def __repr__(self) -> str:
         return f"<Project {self.root}>"
+
+    @_command
+    def demo(self) -> Demo:
+        """Writes the example project into this folder, and runs it."""
+        from onetruth.project.example import demo
+
+        return demo(self.root, self._progress)
 
     @_command
     def init(self) -> Started:
@@ -261,7 +269,7 @@ class Project:
     def _catalog(self, artifacts: Folder | None, release: When | None, env: str | None) -> Catalog:
         from onetruth.project.catalogs import open_catalog
 
-        return open_catalog(self._folder(), artifacts and Path(artifacts), release, env)
+        return open_catalog(self._folder(), Path(artifacts) if artifacts else None, release, env)
 
     def _lake(self) -> Lake:
         from onetruth.lake.store import Lake

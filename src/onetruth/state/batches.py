@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import delete, func, insert, select, update
 
-from onetruth.state.database import State
+from onetruth.state.database import State, values
 from onetruth.state.records import PRODUCTION, Batch, Derivation
 from onetruth.state.schema import batches, derivations
 
@@ -23,8 +23,9 @@ def batches_by_id(state: State, numbers: Iterable[int]) -> list[Batch]:
         return [
             Batch.model_validate_json(body)
             for start in range(0, len(wanted), 10_000)  # below SQLite's limit on parameters
-            for body in connection.scalars(
-                select(batches.c.body).where(batches.c.id.in_(wanted[start : start + 10_000])).order_by(batches.c.id)
+            for body in values(
+                connection,
+                select(batches.c.body).where(batches.c.id.in_(wanted[start : start + 10_000])).order_by(batches.c.id),
             )
         ]
 
@@ -47,8 +48,8 @@ def derivations_under(state: State, contract_key: str, environment: str) -> dict
     """By batch: production's, and the environment's own where production has none."""
     usable = derivations.c.environment.in_({PRODUCTION, environment})
     with state.reading() as connection:
-        bodies = connection.scalars(
-            select(derivations.c.body).where(derivations.c.contract_key == contract_key, usable)
+        bodies = values(
+            connection, select(derivations.c.body).where(derivations.c.contract_key == contract_key, usable)
         )
         found = sorted(map(Derivation.model_validate_json, bodies), key=lambda made: made.environment == PRODUCTION)
     return {derivation.batch_id: derivation for derivation in found}
@@ -56,7 +57,7 @@ def derivations_under(state: State, contract_key: str, environment: str) -> dict
 
 def all_derivations(state: State) -> list[Derivation]:
     with state.reading() as connection:
-        return [Derivation.model_validate_json(body) for body in connection.scalars(select(derivations.c.body))]
+        return [Derivation.model_validate_json(body) for body in values(connection, select(derivations.c.body))]
 
 
 def save_derivation(state: State, derivation: Derivation) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, NullPool, create_engine, delete, insert, select, text
+from sqlalchemy import URL, Connection, Executable, NullPool, create_engine, delete, insert, select, text
 from sqlalchemy.exc import DBAPIError
 
 from onetruth.errors import StorageError
@@ -72,6 +73,15 @@ class State:
         except DBAPIError as error:
             advice = " Free some disk space and try again." if "disk" in str(error.orig).split("image")[-1] else ""
             raise StorageError(f"The state database {self.file} cannot be used: {error.orig}.{advice}") from None
+
+
+def values(connection: Connection, query: Executable) -> list[Any]:
+    """The first column of a query's rows."""
+    return list(connection.scalars(query))
+
+
+def rows(connection: Connection, query: Executable) -> list[Any]:
+    return list(connection.execute(query))
 
 
 def read_property(connection: Connection, name: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, delete, insert, select
 
-from onetruth.state.database import State, read_property, write_property
+from onetruth.state.database import State, read_property, rows, values, write_property
 from onetruth.state.records import PRODUCTION, Table
 from onetruth.state.schema import (
     asset_versions,
@@ -23,8 +23,8 @@ def live(state: State, environment: str) -> dict[str, Table]:
     """The environment's own live tables, and production's where it has none."""
     query = select(live_tables).where(live_tables.c.environment.in_({PRODUCTION, environment}))
     with state.reading() as connection:
-        rows = sorted(connection.execute(query), key=lambda row: row.environment == environment)
-    return {row.name: Table.model_validate_json(row.body) for row in rows}
+        found = sorted(connection.execute(query), key=lambda row: row.environment == environment)
+    return {row.name: Table.model_validate_json(row.body) for row in found}
 
 
 def all_live(state: State) -> list[tuple[str, Table]]:
@@ -53,8 +53,8 @@ def observed(state: State, name: str) -> tuple[Table | None, dict[int, str]]:
     """An observation table and its spooled rows, as of one moment."""
     with state.reading() as connection:
         body = connection.scalar(select(live_tables.c.body).filter_by(environment=PRODUCTION, name=name))
-        rows = connection.execute(select(spooled_rows).filter_by(name=name).order_by(spooled_rows.c.id))
-        return Table.model_validate_json(body) if body else None, {row.id: row.body for row in rows}
+        spooled = connection.execute(select(spooled_rows).filter_by(name=name).order_by(spooled_rows.c.id))
+        return Table.model_validate_json(body) if body else None, {row.id: row.body for row in spooled}
 
 
 def recorded_root(state: State) -> str | None:
@@ -67,7 +67,7 @@ def record_root(state: State, root: str) -> None:
     with state.writing() as connection:
         write_property(connection, "root", root)
         named = select(environments.c.name).union(select(live_tables.c.environment))
-        for environment in connection.scalars(named).all():
+        for environment in values(connection, named):
             point_catalog(connection, environment)
 
 
@@ -80,7 +80,7 @@ def point_catalog(connection: Connection, environment: str) -> None:
         .where(environments.c.name == environment, release_assets.c.shown, asset_versions.c.metadata_file.is_not(None))
     )
     moving = select(live_tables.c.name, live_tables.c.metadata_file).where(live_tables.c.environment == environment)
-    files = {name: file for query in (released, moving) for name, file in connection.execute(query)}
+    files = {name: file for query in (released, moving) for name, file in rows(connection, query)}
     catalog, root = catalog_name(environment), read_property(connection, "root")
     for table in (iceberg_tables, iceberg_namespace_properties):
         connection.execute(delete(table).where(table.c.catalog_name == catalog))

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from onetruth.errors import Refusal
-from onetruth.state.database import State
+from onetruth.state.database import State, rows, values
 from onetruth.state.pointers import point_catalog
 from onetruth.state.records import Asset, Contents, Inputs, Recipe, Release
 from onetruth.state.schema import asset_versions, derivations, environments, live_tables, release_assets, releases
@@ -57,7 +57,7 @@ def publish(state: State, commit: Commit) -> Release:
             raise Refusal(f"Another release reached {commit.environment} first, so this one was dropped. Run again.")
         row = {"body": release.model_dump_json(), "tests": _tests().dump_json(commit.contents.tests).decode()}
         adding = insert(releases).values(environment=commit.environment, rolled_back=False, **row)
-        number = connection.execute(adding.returning(releases.c.id)).scalar_one()
+        (number,) = values(connection, adding.returning(releases.c.id))
         _pin(connection, number, commit.contents)
         connection.execute(update(releases).where(releases.c.id.in_(commit.reinstates)).values(rolled_back=False))
         connection.execute(update(releases).where(releases.c.id.in_(commit.rolls_back)).values(rolled_back=True))
@@ -100,7 +100,7 @@ def contents(state: State, release: Release | None) -> Contents:
         return Contents()
     held: dict[bool, dict[str, Asset]] = {True: {}, False: {}}
     with state.reading() as connection:
-        for shown, body in connection.execute(_HELD.where(release_assets.c.release_id == release.id)):
+        for shown, body in rows(connection, _HELD.where(release_assets.c.release_id == release.id)):
             asset = Asset.model_validate_json(body)
             held[shown][asset.name] = asset
         tests = connection.scalar(select(releases.c.tests).where(releases.c.id == release.id))
@@ -117,15 +117,15 @@ def asset_names(state: State, release: Release) -> dict[str, str]:
 def assets_named(state: State, release: Release, names: Collection[str]) -> list[Asset]:
     held = release_assets.c.release_id == release.id
     with state.reading() as connection:
-        rows = connection.execute(_HELD.where(held, release_assets.c.shown, release_assets.c.name.in_(names)))
-        return [Asset.model_validate_json(row.body) for row in rows]
+        found = connection.execute(_HELD.where(held, release_assets.c.shown, release_assets.c.name.in_(names)))
+        return [Asset.model_validate_json(row.body) for row in found]
 
 
 def asset_versions_kept(state: State, without: Collection[int] = ()) -> Iterator[Asset]:
     """Every version of every asset that a release holds, leaving out the releases in `without`."""
     held = select(release_assets.c.version_id).where(release_assets.c.release_id.not_in(without))
     with state.reading() as connection:
-        bodies = connection.scalars(select(asset_versions.c.body).where(asset_versions.c.id.in_(held))).all()
+        bodies = values(connection, select(asset_versions.c.body).where(asset_versions.c.id.in_(held)))
     return map(Asset.model_validate_json, bodies)
 
 
@@ -156,7 +156,7 @@ def _pin(connection: Connection, number: int, pinned: Contents) -> None:
             version = hashlib.sha256(body.encode()).hexdigest()
             versions[version] = {"id": version, "body": body, "metadata_file": asset.table and asset.table.metadata}
             links.append({"shown": shown, "name": asset.name, "alias": asset.alias, "version_id": version})
-    for known in connection.scalars(select(asset_versions.c.id).where(asset_versions.c.id.in_(versions))).all():
+    for known in values(connection, select(asset_versions.c.id).where(asset_versions.c.id.in_(versions))):
         del versions[known]
     if versions:
         connection.execute(insert(asset_versions), list(versions.values()))

@@ -1,0 +1,5 @@
+models:
+  - name: sales
+    columns:
+      - name: order_id
+        data_tests: [unique]

@@ -1,0 +1,1 @@
+select region, sum(amount) as revenue from {{ ref('sales') }} group by region
