@@ -1,7 +1,7 @@
 """Reads the files under cases/, and writes a result in their notation.
 
-A case is a title line, `# …`, then SQL, then its expected result indented by four spaces. A line `@ a | b` after the SQL
-gives the columns of the built table. A file's folder names its dialect. The expected results are model-labelled.
+A case is a title line, `# …`, then SQL, then its expected result indented by four spaces. A line `@ a | b` after the
+SQL gives the columns of the built table. A file's folder names its dialect. The expected results are model-labelled.
 """
 
 from pathlib import Path

@@ -153,7 +153,8 @@ class Writer:
         x, y, z = (self.value([f"t.{column}" for column in inner.columns], 0) for _ in range(3))
         options = [
             f"select s.* from (select {{'{p}': {x}, '{q}': {y}}} as s from ({inner.sql}) t)",
-            f"select unnest([{{'{p}': {x}, '{q}': {y}}}, {{'{p}': {z}, '{q}': 1}}], recursive := true) from ({inner.sql}) t",
+            f"select unnest([{{'{p}': {x}, '{q}': {y}}}, {{'{p}': {z}, '{q}': 1}}], recursive := true) "
+            f"from ({inner.sql}) t",
             f"select u.v as {p}, {z} as {q} from ({inner.sql}) t, unnest([{x}, {y}]) u(v)",
             f"select l.* from ({inner.sql}) t, lateral (select {x} + {y} as {p}, {z} as {q}) l",
         ]

@@ -14,7 +14,7 @@ from onetruth.lineage.shapes import SCALAR, Shape, list_of
 from onetruth.lineage.stars import expanded, is_star
 from onetruth.lineage.subqueries import scalar
 from onetruth.lineage.tables import Column
-from onetruth.lineage.terms import Step, Term, constant, derive, either, item, shared_shape, struct
+from onetruth.lineage.terms import Step, Term, constant, derive, either, field, item, shared_shape, struct
 
 _NOT_COLUMNS = {"main", "system", "pg_catalog"}
 
@@ -27,10 +27,13 @@ def call(node: exp.Expr, scope: Scope, head: exp.Expr | None = None, schema: str
             return struct_literal(node, scope)
         if name in functions.LIST_BUILDERS:
             return list_literal(node, scope)
+        if name == "struct_extract" and len(node.expressions) == 2 and node.expressions[1].is_string:
+            return field(scope.term(node.expressions[0]), node.expressions[1].name)
 
     def plain() -> Term:
         terms = [*([scope.term(head)] if head else []), *_arguments(node, name, scope)]
-        if name == "unnest" or name in functions.EXPLODERS:
+        row_makers = functions.POSTGRES_ROW_MAKERS if scope.rules.dialect == "postgres" else functions.ROW_MAKERS
+        if name in row_makers or name in functions.EXPLODERS:
             scope.rows = scope.rows.chosen_by(derive(name, "", terms), "join")
         if name == "unnest" and len(terms) == 1:
             return item(terms[0])
@@ -57,6 +60,9 @@ def _arguments(node: exp.Expr, name: str, scope: Scope) -> list[Term]:
     if name in ("count", "count_big") and len(arguments) == 1 and _is_bare_star(arguments[0]):
         return [constant("*")]
     part = _date_part_position(name, len(arguments), scope)
+    # The second argument of trunc() is a date part for a date, and a scale for a number.
+    if name == "trunc" and part and len(arguments) > part and _is_column(arguments[part], scope):
+        part = None
     return [
         constant(argument.name.upper()) if index == part and _is_date_part(argument) else _argument(argument, scope)
         for index, argument in enumerate(arguments)
@@ -92,6 +98,11 @@ def _date_part_position(name: str, count: int, scope: Scope) -> int | None:
 
 def _is_date_part(node: exp.Expr) -> bool:
     return isinstance(node, exp.Column) and not node.table and node.name.lower() in functions.DATE_PARTS
+
+
+def _is_column(node: exp.Expr, scope: Scope) -> bool:
+    path = path_of(node)
+    return bool(path and resolve([scope.name(part) for part in path], scope, guess=False))
 
 
 def _result_shape(name: str, terms: Sequence[Term]) -> Shape | None:

@@ -11,8 +11,8 @@ AGGREGATES = words(
     collect_list collect_set count count_big count_if count_star countif entropy every favg fsum geomean geometric_mean
     group_concat histogram histogram_exact hll json_agg json_group_array json_group_object json_object_agg jsonb_agg
     jsonb_object_agg kahan_sum kurtosis_pop list listagg logical_and logical_or mad map_agg map_union mean multimap_agg
-    percentile percentile_approx product reservoir_quantile sem std string_agg sum_no_overflow sumkahan try_avg try_sum
-    var_pop var_samp wavg weighted_avg"""
+    percentile percentile_approx product quantile_cont quantile_disc reservoir_quantile sem std string_agg
+    sum_no_overflow sumkahan try_avg try_sum var_pop var_samp wavg weighted_avg"""
 ) | {name.lower() for kind in exp.ALL_FUNCTIONS if issubclass(kind, exp.AggFunc) for name in kind.sql_names()}
 
 # The name to show for the few aggregates that the parser renames.
@@ -26,7 +26,7 @@ TAKE_LAMBDAS = words(
 
 # These give data that the query does not name as a column.
 READ_BY_NAME = words(
-    """dblink getvariable pg_read_binary_file pg_read_file query_to_xml read_blob read_text table_to_xml"""
+    """dblink getvariable identifier pg_read_binary_file pg_read_file query_to_xml read_blob read_text table_to_xml"""
 )
 
 STRUCT_BUILDERS = words("row struct struct_pack")
@@ -85,6 +85,13 @@ TABLE_FUNCTIONS: dict[str, tuple[str, ...] | None] = {
     "json_tree": _JSON_NODES,
 }
 DUCKDB_TABLE_FUNCTIONS = {**TABLE_FUNCTIONS, "json_each": _JSON_NODES}
+# In a select list these make rows, as unnest does.
+ROW_MAKERS = words(
+    """generate_subscripts json_array_elements json_array_elements_text json_object_keys jsonb_array_elements
+    jsonb_array_elements_text jsonb_each jsonb_each_text jsonb_object_keys jsonb_path_query regexp_split_to_table
+    string_to_table unnest"""
+)
+POSTGRES_ROW_MAKERS = ROW_MAKERS | words("each generate_series json_each json_each_text regexp_matches")
 EXPLODERS = words("explode explode_outer inline inline_outer posexplode posexplode_outer stack")
 
 

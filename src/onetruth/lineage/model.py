@@ -5,7 +5,7 @@ from typing import Literal
 from onetruth.values import Value
 
 # Part of cache keys: raise it whenever the same query can give another answer.
-VERSION = 1
+VERSION = 2
 
 Kind = Literal["copy", "expression", "aggregate", "window"]
 Role = Literal["join", "filter", "group", "order"]

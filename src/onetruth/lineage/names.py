@@ -5,10 +5,12 @@ from functools import reduce
 
 from sqlglot import exp
 
-from onetruth.lineage.dialects import Name
+from onetruth.lineage.dialects import Name, words
 from onetruth.lineage.scope import Scope, Source
 from onetruth.lineage.tables import Column, one_of
 from onetruth.lineage.terms import Term, constant, either, field, unknown
+
+_EVERYDAY_WORDS = words("level localtime rowid rownum session_user user")
 
 
 def path_of(node: exp.Expr) -> list[exp.Expr] | None:
@@ -27,10 +29,18 @@ def reference(path: Sequence[exp.Expr], scope: Scope) -> Term:
     written = ".".join(name.text for name in names)
     system = scope.rules.system_columns
     if names[0].key.lower() in system or names[-1].key.lower() in system:
-        return resolve(names, scope, guess=False) or constant(names[-1].text.upper())
+        return resolve(names, scope, guess=False) or _system_value(names, scope)
     if len(names) > 1 and names[-1].key == "NEXTVAL":
         return resolve(names, scope, guess=False) or constant(written)
     return resolve(names, scope) or unknown(f"no table in the query has a column {written}", written)
+
+
+def _system_value(names: Sequence[Name], scope: Scope) -> Term:
+    """What the warehouse answers itself, unless a table whose columns are not known may have one of this name."""
+    is_everyday = not _EVERYDAY_WORDS.isdisjoint(name.key.lower() for name in names)
+    if is_everyday and (guessed := resolve(names, scope)):
+        return guessed.doubted(f"{names[-1].text} may come from a table whose columns are not known")
+    return constant(names[-1].text.upper())
 
 
 def resolve(names: Sequence[Name], scope: Scope, guess: bool = True) -> Term | None:
@@ -39,7 +49,7 @@ def resolve(names: Sequence[Name], scope: Scope, guess: bool = True) -> Term | N
     for any_case in (False,) if scope.rules.case == "ignored" else (False, True):
         rivals: list[Column] = []
         for level in _outwards(scope):
-            if term := _qualified(names, level, any_case):
+            if term := _qualified(names, level, any_case, guess):
                 return term
             if names[0].key in level.parameters:
                 return _fields(_parameter(names, level), names[1:])
@@ -88,7 +98,7 @@ def _record(scope: Scope, columns: list[Column]) -> list[Column]:
     return columns
 
 
-def _qualified(names: Sequence[Name], scope: Scope, any_case: bool) -> Term | None:
+def _qualified(names: Sequence[Name], scope: Scope, any_case: bool, guess: bool) -> Term | None:
     for length in range(1, min(len(names), 4)):
         name = names[length]
         # In a.b.c, a may be a column and b its field even though a table is called b.
@@ -98,7 +108,7 @@ def _qualified(names: Sequence[Name], scope: Scope, any_case: bool) -> Term | No
             if length <= len(source.owner.names) or not scope.joined.named(names[0])
         ]
         found = [column for source in sources for column in source.table.named(name, any_case)]
-        if not found and name.key.lower() not in scope.rules.system_columns:
+        if not found and (guess or name.key.lower() not in scope.rules.system_columns):
             found = [column for source in sources for column in source.table.guesses(name)]
         if found:
             return _fields(one_of(_record(scope, found), name), names[length + 1 :])

@@ -6,6 +6,7 @@ from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from onetruth.lineage.dialects import Rules
+from onetruth.lineage.disguises import disguise, reveal
 from onetruth.lineage.limits import MAX_CHARACTERS, MAX_NESTING, TooLarge, Untraceable
 
 _OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE}
@@ -23,6 +24,8 @@ _DESCENTS = {
 _RETURNS = {TokenType.COMMA, TokenType.UNION, TokenType.EXCEPT, TokenType.INTERSECT}
 # These look like calls, but stand for columns or tables.
 _NOT_CALLS = {"COLUMNS", "IDENTIFIER", "TABLE"}
+# The parser takes FROM FIRST only after a call that it knows. It keeps both arguments of this one.
+_KNOWN_CALLS = _NOT_CALLS | {"NTH_VALUE"}
 
 
 def parse(sql: str, rules: Rules) -> exp.Expr:
@@ -34,7 +37,10 @@ def parse(sql: str, rules: Rules) -> exp.Expr:
         _check_nesting(tokens)
         if rules.duckdb and "pivot" in sql.lower():
             tokens = _with_pivots_in_brackets(tokens)
+        if rules.dialect == "redshift":
+            tokens = _without_approximate(tokens)
         _keep_calls_as_written(tokens)
+        disguised = disguise(tokens, rules)
         # The parser backtracks, which on some nestings takes exponential time.
         parsed = dialect.parser(max_nodes=20_000 + 20 * len(tokens)).parse(tokens, sql)
     except ParseError as error:
@@ -46,6 +52,8 @@ def parse(sql: str, rules: Rules) -> exp.Expr:
     statements = [statement for statement in parsed if statement and not isinstance(statement, exp.Semicolon)]
     if len(statements) != 1:
         raise Untraceable(f"the SQL holds {len(statements)} statements, not one query")
+    if disguised:
+        reveal(statements[0])
     return statements[0]
 
 
@@ -93,6 +101,16 @@ def _with_pivots_in_brackets(tokens: list[Token]) -> list[Token]:
     return result
 
 
+def _without_approximate(tokens: list[Token]) -> list[Token]:
+    """The parser takes APPROXIMATE only before a call that it knows, and the word changes no input."""
+    following = [token.text.upper() for token in tokens[1:]] + [""]
+    return [
+        token
+        for token, word in zip(tokens, following, strict=True)
+        if word not in ("COUNT", "PERCENTILE_DISC") or token.text.upper() != "APPROXIMATE"
+    ]
+
+
 def _keep_calls_as_written(tokens: list[Token]) -> None:
     """Asks sqlglot, by its comment for that purpose, to parse every ordinary call as a name and its arguments.
 
@@ -105,6 +123,6 @@ def _keep_calls_as_written(tokens: list[Token]) -> None:
             token.comments = []
         if token.token_type == TokenType.L_PAREN:
             callees.append(previous)
-        elif token.token_type == TokenType.R_PAREN and callees and callees.pop().upper() not in _NOT_CALLS:
+        elif token.token_type == TokenType.R_PAREN and callees and callees.pop().upper() not in _KNOWN_CALLS:
             token.comments = [exp.SQLGLOT_ANONYMOUS]
         previous = token.text

@@ -48,6 +48,8 @@ class Relations:
         written = ".".join(part.name for part in parts)
         found = self._matching(parts)
         self.read.update(relation.id for relation in found)
+        if not found and written.lower() == "dual" and self._rules.dialect in _HAVE_DUAL:
+            return Table([], text=written)
         if not found:
             self.unresolved.add(written)
             return Table([Gap(unknown(f"the table {written} is not known"))], Rows(mark=written), text=written)
@@ -127,6 +129,7 @@ class Relations:
         )
 
 
+_HAVE_DUAL = ("snowflake", "oracle", "mysql")
 _MAIN = exp.Identifier(this="main")
 
 

@@ -49,11 +49,12 @@ def worded(node: exp.Expr, operands: Operands, writer: Generator) -> str:
     if isinstance(node, exp.Any | exp.All):
         return f"{node.key.upper()} ({str(texts['this']).removeprefix('(').removesuffix(')')})"
     shell = type(node)()
-    for key, value in node.args.items():
+    for key, given in node.args.items():
         text = texts.get(key)
-        if text is not None:
-            value = [exp.Var(this=part) for part in text] if isinstance(text, list) else exp.Var(this=text)
-        shell.set(key, value)
+        if isinstance(text, list):
+            shell.set(key, [exp.Var(this=part) for part in text])
+        else:
+            shell.set(key, given if text is None else exp.Var(this=text))
     try:
         return writer.sql(shell).strip()
     except (AttributeError, KeyError, TypeError, ValueError):
