@@ -99,7 +99,7 @@ def test_outside_systems_feed_and_read():
         ("assets: [{name: scores, columns: [{name: score, inputs: [stg_people.mail]}]}]", 'Did you mean "email"?'),
         ("assets: [{name: scores, columns: [{name: score, inputs: [stg_people]}]}]", "a column is needed"),
         ("assets: [{name: revenue}]", "in assets twice. The other is at governance/store.yml:"),
-        ("assets: [{name: crm__people}]", "could be bronze.crm__people, silver.crm__people"),
+        ("assets: [{name: crm__people}]", "could be bronze.crm__people or silver.crm__people"),
         ("row_policies: [{name: p, assets: [gold.nothing*], column: a, attribute: a}]", "No asset is named"),
         ("products: [{name: p, assets: [revenu]}]", 'Did you mean "revenue"?'),
         ("systems: [{name: s, kind: api, reads: [sales.eur]}]", 'Did you mean "euros"?'),

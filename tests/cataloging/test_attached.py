@@ -97,6 +97,46 @@ def test_a_hook_that_writes_to_its_model_makes_columns_unknown():
     assert "post-hook" in column(attach(artifacts=edited("people.v2", config=config)), "gold.people_v2.region").cause
 
 
+def _with_macro(code, **config):
+    manifest = artifact("docs")
+    manifest["macros"]["macro.store.helper"] = {"macro_sql": code}
+    node = manifest["nodes"]["model.store.people.v2"]
+    node["depends_on"]["macros"].append("macro.store.helper")
+    node["config"] |= config
+    return manifest, node
+
+
+@pytest.mark.parametrize(
+    ("hook", "macro", "writes"),
+    [
+        ("{{ helper() }}", "update {{ this }} set region = email", True),
+        ("{{ store.helper(this) }}", "merge into {{ relation }} using people", True),
+        ("alter table {{ this }} rename email to region", "", True),
+        ("{{ helper(this) }}", "insert into {{ target.schema }}.audit values ('{{ relation }}')", False),
+        ("alter table {{ this }} add primary key (id)", "update {{ this }} set region = email", False),
+    ],
+)
+def test_a_hook_is_followed_into_its_macros(hook, macro, writes):
+    manifest, _ = _with_macro(macro, **{"post-hook": [{"sql": hook}]})
+    catalog = attach(artifacts=write_artifacts(manifest, artifact("catalog")))
+    assert (column(catalog, "gold.people_v2.region").status == "unknown") == writes
+
+
+@pytest.mark.parametrize(
+    ("definitions", "status"),
+    [
+        ("create or replace macro {{ target.schema }}.f(x) as (select email from {{ ref('p') }})", "unknown"),
+        ("create macro g(x) as (from people select email); create temp function f(x) as g(x)", "unknown"),
+        ("create macro f(x) as extract(year from x); create table t as select 1 from people", "constant"),
+    ],
+)
+def test_a_function_that_runs_a_query_makes_its_callers_unknown(definitions, status):
+    manifest, node = _with_macro(definitions)
+    node["compiled_code"] = "select f(1) as region"
+    catalog = attach(artifacts=write_artifacts(manifest, artifact("catalog")))
+    assert column(catalog, "gold.people_v2.region").status == status
+
+
 def test_names_that_snowflake_folds_are_shown_in_lower_case():
     manifest, warehouse = artifact("docs"), artifact("catalog")
     manifest["metadata"]["adapter_type"] = "snowflake"

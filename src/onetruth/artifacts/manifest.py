@@ -45,6 +45,13 @@ class Macro(Part):
         return data | {"macros": dig(data, "depends_on", "macros") or ()}
 
 
+class Script(Part):
+    """An on-run-start or on-run-end hook, or the body of a function that dbt creates."""
+
+    name: str = Field("", validation_alias=AliasChoices("alias", "name"))
+    raw_code: str = Field("", validation_alias=AliasChoices("raw_code", "raw_sql"))
+
+
 class Manifest(Part):
     metadata: Metadata
     nodes: Mapping[str, Node]
@@ -52,6 +59,8 @@ class Manifest(Part):
     sources: Mapping[str, Node] = {}
     tests: Mapping[str, DataTest] = {}
     macros: Mapping[str, Macro] = {}
+    operations: Mapping[str, Script] = {}
+    functions: Mapping[str, Script] = {}
     groups: Mapping[str, Owned] = {}
     exposures: Mapping[str, ExposureNode] = {}
     metrics: Mapping[str, MetricNode] = {}
@@ -67,7 +76,7 @@ class Manifest(Part):
             # By the key and not by resource_type, so that a damaged node is an error and not a gap.
             return {key: node for key, node in nodes.items() if key.partition(".")[0] in kinds}
 
-        return data | {"nodes": of("model", "seed", "snapshot"), "tests": of("test")}
+        return data | {"nodes": of("model", "seed", "snapshot"), "tests": of("test"), "operations": of("operation")}
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -48,13 +48,20 @@ class NodeConfig(Part):
     updated_at: str | None = None
     check_cols: tuple[str, ...] = ()
     snapshot_meta_column_names: Mapping[str, str | None] = {}
+    pre_hooks: tuple[str, ...] = ()
+    """With the model's sql_header."""
     post_hooks: tuple[str, ...] = ()
 
     @classmethod
     def reshape(cls, data: dict[str, Any]) -> dict[str, Any]:
         lists = {key: listed(data.get(key)) for key in ("unique_key", "check_cols")}
-        hooks = [dig(hook, "sql") or str(hook) for hook in listed(data.get("post-hook") or data.get("post_hook"))]
-        return data | lists | {"post_hooks": hooks, "contract": bool(dig(data, "contract", "enforced"))}
+
+        def hooks(*keys: str) -> list[str]:
+            return [dig(hook, "sql") or str(hook) for key in keys for hook in listed(data.get(key))]
+
+        lists["pre_hooks"] = hooks("pre-hook", "pre_hook", "sql_header")
+        lists["post_hooks"] = hooks("post-hook", "post_hook")
+        return data | lists | {"contract": bool(dig(data, "contract", "enforced"))}
 
 
 class Node(Resource):

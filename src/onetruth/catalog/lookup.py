@@ -67,6 +67,10 @@ class Lookup:
         return [self._full[name]] if name in self._full else self._bare.get(name, [])
 
     def _hint(self, *texts: str) -> str:
+        for text in texts:
+            # dbt and the governance files call a source crm.customers.
+            if tables := self._assets(text.replace(".", "__", 1)):
+                return f' Did you mean "{max(tables)}"?'
         for text in sorted(filter(None, texts), key=lambda text: text.count(".") != 1):
             if (hint := suggest(text, self._full if "." in text else self._bare)).startswith(" Did"):
                 return hint
@@ -76,8 +80,8 @@ class Lookup:
 
 def _only(text: str, fitting: list[str]) -> str:
     if len(fitting) > 1:
-        more = f" and {len(fitting) - 8} more" if len(fitting) > 8 else ""
-        raise UsageError(f'"{text}" could be {", ".join(sorted(fitting)[:8])}{more}. Give the whole name.')
+        *names, last = sorted(fitting) if len(fitting) <= 8 else [*sorted(fitting)[:7], f"{len(fitting) - 7} more"]
+        raise UsageError(f'"{text}" could be {", ".join(names)} or {last}. Give the whole name.')
     return fitting[0]
 
 

@@ -16,7 +16,8 @@ def open_catalog(project: Path, artifacts: str | Path | None, release: object, e
             raise UsageError("dbt's artifacts have no releases or environments. Leave out --release and --env.")
         from onetruth.cataloging.attached import attached_catalog
 
-        return attached_catalog(project, project / folder, _cache(project), load_governance(project), settings)
+        found = project / folder
+        return attached_catalog(project, found, _cache(project, found), load_governance(project), settings)
     return _released(project, release, environment)
 
 
@@ -36,8 +37,11 @@ def _released(project: Path, when: object, environment: str | None) -> Catalog:
     return load_catalog(read_catalog(lake, release.catalog))
 
 
-def _cache(project: Path) -> Path | None:
+def _cache(project: Path, artifacts: Path) -> Path | None:
+    """None where it cannot be written, or would lie among the artifacts, which are only read."""
     folder = project / ".onetruth"
+    if folder.resolve().is_relative_to(artifacts.resolve()) or not (artifacts / "manifest.json").is_file():
+        return None
     try:
         if not folder.exists():
             folder.mkdir()

@@ -7,6 +7,7 @@ from onetruth.catalog.compiling.descriptions import inherit_descriptions
 from onetruth.catalog.compiling.draft import Draft
 from onetruth.catalog.compiling.ephemeral import separate_ephemerals
 from onetruth.catalog.compiling.facts import Facts
+from onetruth.catalog.compiling.hooks import weigh_hooks
 from onetruth.catalog.compiling.landed import link_loaded_sources
 from onetruth.catalog.compiling.outline import attach_tests, outline
 from onetruth.catalog.compiling.own_columns import follow_own_columns
@@ -23,6 +24,7 @@ PASSES = (
     separate_ephemerals,
     trace_queries,
     add_snapshot_columns,
+    weigh_hooks,
     weigh_unseen_sql,
     keep_earlier_rows,
     apply_decisions,

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from onetruth.catalog.compiling.carrying import LEFT_BEHIND, carry_lineage
 from onetruth.catalog.compiling.draft import Draft, DraftAsset, DraftColumn
-from onetruth.catalog.compiling.ephemeral import INLINED, ephemerals_of
+from onetruth.catalog.compiling.ephemeral import INLINED, PREFIX, ephemerals_of
 from onetruth.catalog.model import ColumnId, Edge
 from onetruth.lineage.model import ColumnLineage, Origin, QueryLineage, Relation
 from onetruth.values import digest
 
 GENERATE = "dbt docs generate"
+_CTE_PREFIX = re.compile(PREFIX, re.IGNORECASE)
 _QUOTES = re.compile(r'["`\[\]]')
 
 
@@ -123,7 +124,8 @@ class _Tracing:
             asset.filters |= {(self._id(edge.origin), edge.role) for edge in traced.indirect}
             if traced.status == "unknown":
                 column.settle("unknown", self._with_fix(asset, traced.cause or "its SQL is not understood"))
-        column.calculation = "; or ".join(dict.fromkeys(filter(None, (traced.calculation for traced in versions))))
+        calculations = (_CTE_PREFIX.sub("", traced.calculation) for traced in versions if traced.calculation)
+        column.calculation = "; or ".join(dict.fromkeys(calculations))
         prints = sorted({traced.fingerprint for traced in versions})
         column.fingerprint = prints[0] if len(prints) == 1 else digest(prints)
         if column.type is None and [edge.kind for edge in column.edges.values()] == ["copy"]:

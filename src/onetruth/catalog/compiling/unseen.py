@@ -1,12 +1,10 @@
-"""What a model's compiled SQL does not show: its merge key, the other branch of is_incremental(), and hooks."""
+"""What a model's compiled SQL does not show: its merge key, and the other branch of is_incremental()."""
 
 import re
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from onetruth.artifacts.manifest import Macro
-from onetruth.artifacts.nodes import Node
 from onetruth.catalog.compiling.draft import Draft, DraftAsset
+from onetruth.catalog.compiling.hooks import reached_macros
 from onetruth.catalog.compiling.sql_text import mentioned, words
 
 ONE_BRANCH = "dbt compiled only one branch of its is_incremental(): declare the inputs of its columns"
@@ -16,7 +14,6 @@ _ASIDE = re.compile(
     r"\{%[-+]?\s*(call\s+statement|set\s+\w+\s*[-+]?%\}).*?\{%[-+]?\s*end(call|set)\s*[-+]?%\}", re.DOTALL
 )
 _ASSIGNED = re.compile(r"\{%[-+]?\s*(?:set|do)\s+(\w+)")
-_WRITES_ITSELF = re.compile(r"\b(update|insert\s+into|merge\s+into)\s+\{\{-?\s*this\b", re.IGNORECASE)
 _CHOOSES_ROWS = frozenset({"where", "and", "or", "having", "qualify"})
 _ADDS_ROWS = frozenset({"union", "except", "intersect"})
 
@@ -31,29 +28,15 @@ class _Branch:
 def weigh_unseen_sql(draft: Draft) -> None:
     for asset in draft.assets.values():
         node = asset.node
-        if node is None or not asset.queries or asset.carried:
-            continue
-        if any(map(_WRITES_ITSELF.search, node.config.post_hooks)):
-            asset.doubt("a post-hook writes to it: declare the inputs of its columns")
-        if node.config.materialized != "incremental":
+        if node is None or not asset.queries or asset.carried or node.config.materialized != "incremental":
             continue
         keys = mentioned(", ".join(node.config.unique_key), asset.columns)
         asset.filters |= {((asset.name, key), "join") for key in keys}
         # A release has the SQL of both the full and the incremental build. A manifest has one of the two.
         if draft.facts.attached:
-            for template in _templates(node, draft.facts.manifest.macros):
+            macros = reached_macros(node.macros, draft.facts.manifest.macros)
+            for template in (node.raw_code, *(macro.code for macro in macros)):
                 _weigh(draft, asset, template)
-
-
-def _templates(node: Node, macros: Mapping[str, Macro]) -> Iterator[str]:
-    yield node.raw_code
-    waiting, seen = list(node.macros), set()
-    while waiting:
-        name = waiting.pop()
-        if name in macros and name not in seen and not name.endswith(".is_incremental"):
-            seen.add(name)
-            waiting += macros[name].macros
-            yield macros[name].code
 
 
 def _weigh(draft: Draft, asset: DraftAsset, template: str) -> None:
