@@ -8,6 +8,7 @@ Without SUBJECT it asks about the asset that the most models read.
 
 import json
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -52,6 +53,11 @@ def ask(root: Path, artifacts: Path, *words: str) -> tuple[float, dict]:
     return seconds, json.loads(done.stdout)
 
 
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def main(arguments: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
@@ -62,13 +68,16 @@ def main(arguments: list[str]) -> None:
         cold, lineage = ask(root, artifacts, "lineage")
         readers = Counter(parent for asset in lineage["assets"].values() for parent in asset["parents"])
         subject = arguments[1] if arguments[1:] else readers.most_common(1)[0][0]
+        before = cpu_seconds()
         runs = [ask(root, artifacts, "impact", subject) for _ in range(RUNS)]
+        cpu = (cpu_seconds() - before) / RUNS
     unknown = sum(column["status"] == "unknown" for column in lineage["columns"].values())
     seconds, answer = [seconds for seconds, _ in runs], runs[0][1]
     print(f"{len(lineage['assets'])} assets, {len(lineage['columns'])} columns, {unknown} unknown")
     print(f"cold lineage: {cold:.2f} s")
     print(f"impact of {subject}: {len(answer['columns'])} columns in {len(answer['assets'])} assets")
     print(f"warm impact: median {statistics.median(seconds):.2f} s, {min(seconds):.2f} to {max(seconds):.2f} s")
+    print(f"warm impact: {cpu:.2f} s of CPU time on average")
 
 
 if __name__ == "__main__":

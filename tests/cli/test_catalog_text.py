@@ -9,8 +9,8 @@ from onetruth.catalog.describe import describe
 from onetruth.catalog.find import find
 from onetruth.catalog.graph import lineage
 from onetruth.catalog.graph_values import Input
-from onetruth.catalog.impact import impact
-from onetruth.catalog.trace import Step, Trace, trace
+from onetruth.catalog.impact import Affected, impact
+from onetruth.catalog.trace import Chooser, Step, Trace, trace
 from onetruth.cli.catalog_text import describe_text, find_text, impact_text, lineage_text, trace_text
 
 
@@ -40,6 +40,21 @@ def shown(renderable):
 def test_each_answer_fits_a_terminal(render, ask, subject, expected):
     text = shown(render(ask(released(), subject)))
     assert [part for part in expected if part not in text] == []
+
+
+def test_a_step_names_each_asset_that_chose_its_value_once():
+    choosers = [Chooser(column=f"gold.rates.{name}", roles=["join"]) for name in ("currency", "day")]
+    step = Step(column="gold.sales.euros", status="constant", chosen_by=choosers)
+    assert "joined on gold.rates (currency, day)" in shown(trace_text(Trace(column=step.column, steps=[step])))
+
+
+def test_a_wide_indirect_impact_keeps_what_matters_most():
+    labels = {"reach": "indirect", "owner": None, "file": None}
+    affected = [Affected(name=f"gold.m{n}", kind="asset", tier=1 if n == 99 else 3, **labels) for n in range(100)]
+    affected.append(Affected(name="board_pack", kind="exposure", **labels))
+    answer = impact(released(), "stg_people.person_id").model_copy(update={"affected": affected})
+    text = shown(impact_text(answer))
+    assert "gold.m99  tier 1" in text and "board_pack" in text and "and 80 more assets" in text
 
 
 def test_what_a_user_wrote_stays_text():

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
+from onetruth.cli.terminal import printable
+
 MAX_GUIDES = 30
+MAX_NAMES = 8
 MAX_NOTICES = 5
 
 
@@ -29,9 +32,10 @@ class Row:
 
 
 def line(*pieces: str | tuple[str, str]) -> Text:
-    """Joins pieces of text, each with an optional style. Control characters could steer the terminal, so they go."""
+    """Joins pieces of text, each with an optional style, on one line."""
     styled = (piece if isinstance(piece, tuple) else (piece, "") for piece in pieces)
-    return Text("  ", overflow="fold").join(Text(_printable(text), style) for text, style in styled if text)
+    texts = (Text(printable(" ".join(text.split())), style) for text, style in styled if text)
+    return Text("  ", overflow="fold").join(texts)
 
 
 def indented(text: Text, spaces: int) -> Row:
@@ -42,8 +46,18 @@ def tags_of(tags: Iterable[str]) -> tuple[str, str]:
     return " ".join(f"#{tag}" for tag in tags), "magenta"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def by_asset(columns: Iterable[str]) -> list[str]:
+    """Columns with each asset named once, as in `gold.orders (day, region)`."""
+    grouped: dict[str, list[str]] = {}
+    for column in columns:
+        *asset, name = column.split(".", 2)
+        grouped.setdefault(".".join(asset), []).append(name)
+    return [f"{asset} ({', '.join(names)})" if names[1:] else f"{asset}.{names[0]}" for asset, names in grouped.items()]
+
+
+def some(names: Sequence[str]) -> str:
+    more = len(names) - MAX_NAMES
+    return ", ".join(names) if more < 2 else f"{', '.join(names[:MAX_NAMES])} and {more:,} more in --json"
 
 
 def shortened(text: str, length: int) -> str:
@@ -56,7 +70,3 @@ def notices(messages: Sequence[str]) -> list[Text]:
     if len(messages) > MAX_NOTICES:
         shown.append(f"{len(messages) - MAX_NOTICES} more notices are in --json.")
     return [Text(), *(line((f"! {message}", "yellow")) for message in shown)] if shown else []
-
-
-def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text.split()))

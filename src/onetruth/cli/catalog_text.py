@@ -1,6 +1,6 @@
 """The Catalog's answers for a terminal. Everything is a `Text`, so nothing that a user wrote is read as markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -11,10 +11,17 @@ from onetruth.catalog.graph import Lineage
 from onetruth.catalog.graph_values import ColumnNode
 from onetruth.catalog.impact import Affected, Impact
 from onetruth.catalog.trace import Trace
-from onetruth.cli.catalog_lines import Row, counted, indented, line, notices, shortened, tags_of
+from onetruth.cli.catalog_lines import Row, by_asset, indented, line, notices, shortened, some, tags_of
 from onetruth.cli.catalog_tree import trace_tree
+from onetruth.failures import counted
 
 LABEL_WIDTH = 16
+MAX_INDIRECT = 20
+NAME_WIDTH, TYPE_WIDTH = 32, 16
+REACHES = {
+    "direct": "Direct: values are made from it",
+    "indirect": "Indirect: it joins, filters, groups or splits rows",
+}
 
 
 def trace_text(trace: Trace) -> RenderableType:
@@ -24,23 +31,27 @@ def trace_text(trace: Trace) -> RenderableType:
 def lineage_text(lineage: Lineage) -> RenderableType:
     """Columns for a column or an asset, and only assets for the whole project, which has too many."""
     parts: list[RenderableType] = []
-    by_asset: dict[str, dict[str, ColumnNode]] = {name: {} for name in lineage.assets}
+    columns_of: dict[str, dict[str, ColumnNode]] = {name: {} for name in lineage.assets}
     for name, column in lineage.columns.items():
-        by_asset[column.asset][name.removeprefix(f"{column.asset}.")] = column
+        columns_of[column.asset][name.removeprefix(f"{column.asset}.")] = column
     for name in _upstream_first(lineage):
-        asset, columns = lineage.assets[name], by_asset[name]
+        asset, columns = lineage.assets[name], columns_of[name]
         unknown = sum(column.status == "unknown" for column in columns.values())
         parts.append(line((name, "bold"), (f"{unknown} unknown" if unknown else "", "yellow")))
         if lineage.of_a_column or name == lineage.subject:
             parts += [indented(_column_line(*named), 2) for named in columns.items()]
             if name == lineage.subject and lineage.filters[name]:
-                parts.append(indented(line((f"rows chosen by {', '.join(lineage.filters[name])}", "dim")), 2))
-        elif asset.parents:
+                choosers = ", ".join(by_asset(lineage.filters[name]))
+                parts.append(indented(line((f"rows chosen by {choosers}", "dim")), 2))
+            continue
+        if asset.parents:
             parts.append(indented(line(f"← {', '.join(asset.parents)}"), 2))
+        if cause := next((column.cause for column in columns.values() if column.cause), asset.cause):
+            parts.append(indented(line((f"unknown: {cause}", "yellow")), 2))
     for name, assets in lineage.exposures.items():
         parts += [line((name, "bold"), ("exposure", "dim")), indented(line(f"← {', '.join(assets)}"), 2)]
     unknown = sum(column.status == "unknown" for column in lineage.columns.values())
-    total = f"{counted(len(lineage.assets), 'asset')}, {counted(len(lineage.columns), 'column')}, {unknown} unknown."
+    total = f"{counted(len(lineage.assets), 'asset')}, {counted(len(lineage.columns), 'column')}, {unknown:,} unknown."
     hint = "" if lineage.subject else "Name an asset or a column to see columns."
     return Group(*parts, Text(), line(total, (hint, "dim")), *notices(lineage.notices))
 
@@ -74,14 +85,22 @@ def impact_text(impact: Impact) -> RenderableType:
         return Group(line(f"Nothing reads {impact.subject}."), *notices(impact.notices))
     summary = ", ".join(counted(len(names), noun) for noun, names in counts.items() if names)
     parts: list[RenderableType] = [line((f"A change to {impact.subject} reaches {summary}.", "bold"))]
-    headings = {"direct": "Direct: values are made from it", "indirect": "Indirect: it joins, filters or groups rows"}
-    for reach, heading in headings.items():
+    for reach, heading in REACHES.items():
         if affected := [found for found in impact.affected if found.reach == reach]:
+            affected.sort(key=lambda found: (found.kind != "asset", found.tier or 0))
             parts += [Text(), line((heading, "underline"))]
-            parts += [part for found in affected for part in _affected(found)]
+            shown = affected if reach == "direct" else _first_assets(affected)
+            parts += [part for found in shown for part in _affected(found)]
+            if left_out := len(affected) - len(shown):
+                parts.append(indented(line((f"and {counted(left_out, 'more asset')}, listed in --json", "dim")), 2))
     if impact.owners:
         parts += [Text(), line(f"Owners to tell: {', '.join(impact.owners)}")]
     return Group(*parts, *notices(impact.notices))
+
+
+def _first_assets(affected: list[Affected]) -> list[Affected]:
+    """A key reaches the rows of most of a large project. Metrics and exposures are never left out."""
+    return [found for number, found in enumerate(affected) if number < MAX_INDIRECT or found.kind != "asset"]
 
 
 def _affected(found: Affected) -> Iterator[RenderableType]:
@@ -89,7 +108,7 @@ def _affected(found: Affected) -> Iterator[RenderableType]:
     yield indented(line((found.name, "bold"), (label, "dim"), f"owner: {found.owner}" if found.owner else ""), 2)
     names = [f"{name} (unknown)" if name in found.unknown else name for name in found.columns]
     if names:
-        also = "and its rows" if found.rows else ""
+        also = "(and it chooses rows)" if found.rows else ""
         yield indented(line((", ".join(names), "cyan"), (also, "dim")), 4)
     if found.file:
         yield indented(line((found.file, "dim")), 4)
@@ -97,7 +116,7 @@ def _affected(found: Affected) -> Iterator[RenderableType]:
 
 def describe_text(asset: Description) -> RenderableType:
     standing = (f"tier {asset.tier}", ("certified" if asset.certified else "", "green"))
-    kind = " ".join(filter(None, dict.fromkeys([asset.kind, asset.materialized])))
+    kind = " ".join(filter(None, dict.fromkeys([asset.materialized, asset.kind])))
     parts: list[RenderableType] = [
         line((asset.name, "bold"), (kind, "dim"), *standing, ("stale" if asset.stale else "", "yellow"))
     ]
@@ -106,16 +125,18 @@ def describe_text(asset: Description) -> RenderableType:
     parts.append(Text())
     for label, value in _facts(asset):
         if value:
-            text = line(value if isinstance(value, str) else ", ".join(value))
+            text = line(value if isinstance(value, str) else some(value))
             parts.append(Row(label.ljust(LABEL_WIDTH), " " * LABEL_WIDTH, text))
     parts.append(Text())
-    parts += [part for column in asset.columns for part in _described(column)]
+    names = min(max((len(column.name) for column in asset.columns), default=0), NAME_WIDTH)
+    types = min(max((len(column.type or "") for column in asset.columns), default=0), TYPE_WIDTH)
+    parts += [part for column in asset.columns for part in _described(column, names, types)]
     if not asset.complete:
         parts.append(line(("It may have more columns than these.", "yellow")))
     return Group(*parts, *notices(asset.notices))
 
 
-def _facts(asset: Description) -> list[tuple[str, str | Iterable[str] | None]]:
+def _facts(asset: Description) -> list[tuple[str, str | Sequence[str] | None]]:
     built = f"{asset.built_at:%Y-%m-%d %H:%M %Z}" if asset.built_at else None
     return [
         ("Owner", asset.owner or "none"),
@@ -132,8 +153,9 @@ def _facts(asset: Description) -> list[tuple[str, str | Iterable[str] | None]]:
         ("URL", asset.url),
         ("Built", built),
         ("Commit", asset.git_commit and asset.git_commit[:12]),
+        ("Last build", _last_build(asset)),
         ("Reads", asset.parents),
-        ("Rows chosen by", asset.filters),
+        ("Rows chosen by", by_asset(asset.filters)),
         ("Read by", asset.children),
         ("Metrics", asset.metrics),
         ("Exposures", asset.exposures),
@@ -142,9 +164,20 @@ def _facts(asset: Description) -> list[tuple[str, str | Iterable[str] | None]]:
     ]
 
 
-def _described(column: DescribedColumn) -> Iterator[RenderableType]:
-    checks = (", ".join(column.tests), "green")
-    yield line((column.name, "cyan"), (shortened(column.type or "", 40), "dim"), tags_of(column.tags), checks)
+def _last_build(asset: Description) -> str | None:
+    """Only where decisions have been committed since, and the two commits differ."""
+    build = asset.last_build
+    if build is None or build.git_commit in (None, asset.git_commit):
+        return None
+    return f"{build.built_at:%Y-%m-%d %H:%M %Z}, at commit {build.git_commit:.12}"
+
+
+def _described(column: DescribedColumn, name_width: int, type_width: int) -> Iterator[RenderableType]:
+    name, kind = line((column.name, "cyan")), line((shortened(column.type or "", 40), "dim"))
+    name.pad_right(max(0, name_width - name.cell_len))
+    kind.pad_right(max(0, type_width - kind.cell_len))
+    labels = line(tags_of(column.tags), (", ".join(column.tests), "green"))
+    yield indented(Text("  ", overflow="fold").join([name, kind, labels]), 0)
     if column.description:
         origin = f"(from {column.described_by})" if column.described_by else ""
         yield indented(line(column.description, (origin, "dim")), 4)

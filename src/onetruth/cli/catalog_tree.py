@@ -6,9 +6,11 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from onetruth.catalog.trace import Step, Trace
-from onetruth.cli.catalog_lines import Row, counted, line, tags_of
+from onetruth.cli.catalog_lines import Row, by_asset, line, tags_of
+from onetruth.failures import counted
 
 MAX_BATCHES = 5
+ROLES = {"join": "joined on", "filter": "filtered by", "group": "grouped by", "order": "ordered by"}
 
 
 def trace_tree(trace: Trace) -> Iterator[RenderableType]:
@@ -36,7 +38,7 @@ def trace_tree(trace: Trace) -> Iterator[RenderableType]:
 
 
 def _details(step: Step) -> Iterator[Text]:
-    copied = step.status == "derived" and all(edge.kind == "copy" for edge in step.inputs)
+    copied = step.status == "derived" and {edge.kind for edge in step.inputs} == {"copy"}
     declared = ("(declared)" if any(edge.declared for edge in step.inputs) else "", "dim")
     if step.calculation and not copied:
         yield line((f"= {step.calculation}", "cyan"), declared)
@@ -44,9 +46,9 @@ def _details(step: Step) -> Iterator[Text]:
         yield line((f"unknown: {step.cause}", "yellow"))
     if step.may_read:
         yield line((f"may read any column of {', '.join(step.may_read)}", "yellow"))
-    if step.chosen_by:
-        choosers = ", ".join(f"{chooser.column} ({', '.join(chooser.roles)})" for chooser in step.chosen_by)
-        yield line((f"chosen by {choosers}", "dim"))
+    for role, verb in ROLES.items():
+        if choosers := [chooser.column for chooser in step.chosen_by if role in chooser.roles]:
+            yield line((f"{verb} {', '.join(by_asset(choosers))}", "dim"))
     if earlier := len(step.batches[:-MAX_BATCHES]):
         yield line((f"{earlier:,} earlier, and:", "dim"))
     for batch in step.batches[-MAX_BATCHES:]:
