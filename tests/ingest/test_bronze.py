@@ -1,8 +1,11 @@
+import pyarrow.parquet as pq
 import pytest
-from ingest.formats.deliveries import STAMP, database, land, source_of
+from ingest.formats.deliveries import OCCASION, STAMP, database, land, source_of
 
+from onetruth.engines.duckdb.loading import writing
 from onetruth.errors import StorageError
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, write_bronze
+from onetruth.ingest.contract import apply_contract
 
 ID = {"id": "bigint"}
 
@@ -61,3 +64,22 @@ def test_a_fault_of_the_machine_is_no_refusal(tmp_path):
         write_bronze(database(), tmp_path / "file", *arguments, tmp_path / "no folder" / "out")
     with pytest.raises(FileNotFoundError):
         write_bronze(database(), tmp_path / "gone", *arguments, tmp_path / "out")
+
+
+def test_a_new_empty_column_changes_no_row_hash():
+    first = land("id,a\n1,x\n2,\n", ID)
+    second = land("id,a,b\n1,x,\n2,,\n", ID, known=first.made.columns)
+    assert [row["_row_hash"] for row in second.bronze] == [row["_row_hash"] for row in first.bronze]
+
+
+@pytest.mark.parametrize("last", ["1", "x"])
+def test_long_rows_are_written_in_small_groups_and_in_order(tmp_path, monkeypatch, last):
+    monkeypatch.setattr(writing, "GROUP_BYTES", 2**19)
+    file, bronze, good, bad = (tmp_path / name for name in ("file", "bronze", "good", "bad"))
+    file.write_text("id,note\n" + "".join(f"{n},{'x' * 300}\n" for n in [*range(9000), last]))
+    source = source_of(ID | {"note": "varchar"})
+    made = write_bronze(database(), file, "a.csv", source, STAMP, SYSTEM_COLUMNS, bronze)
+    apply_contract(database(), bronze, made.columns, made.layout, "a.csv", source, OCCASION, good, bad)
+    assert min(pq.read_metadata(path).num_row_groups for path in (bronze, good)) >= 3
+    assert pq.read_table(good)["id"].to_pylist() == [*range(9000), *[1] * (last == "1")]
+    assert {path.name for path in tmp_path.iterdir()} <= {"file", "bronze", "good", "bad"}

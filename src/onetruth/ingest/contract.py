@@ -1,7 +1,6 @@
 """Applies a source's contract to one batch: each Bronze row becomes a typed row or a dead letter."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -11,8 +10,9 @@ from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.loading import verdicts
 from onetruth.engines.duckdb.loading.cells import cells, raw_text
 from onetruth.engines.duckdb.loading.rules import Place, Rule
-from onetruth.engines.duckdb.loading.survey import has_path, survey
-from onetruth.engines.duckdb.parquet import scan, write_parquet
+from onetruth.engines.duckdb.loading.survey import has_path, has_sound_row, surveyed
+from onetruth.engines.duckdb.loading.writing import group_size_of
+from onetruth.engines.duckdb.parquet import scan
 from onetruth.engines.duckdb.types import for_storage, parse_type
 from onetruth.errors import Refusal
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
@@ -66,10 +66,12 @@ def apply_contract(
     """Writes `accepted`, and `rejected` if any row is. Refuses a batch that cannot be typed as a whole."""
     rows, silver = scan(columns, [bronze]), silver_columns(source)
     with about(name):
-        rules, all_accepted = _rules(database, rows, layout, source)
+        rules, group = _rules(database, rows, layout, source), group_size_of(database, bronze)
+        count = verdicts.write_if_plain(database, cells(rows, rules), rules, silver, accepted, group)
+        if count is not None:
+            return Verdict(accepted=count, rejected=0)
+        rules = _settled(database, rows, layout, rules)
         query = verdicts.judged(cells(rows, rules, _raw(layout)), rules)
-        if all_accepted:
-            return Verdict(accepted=write_parquet(database, query, silver, accepted), rejected=0)
         shared = {
             "source": source.name,
             "file": name,
@@ -78,10 +80,10 @@ def apply_contract(
             "rejected_at": occasion.at.isoformat(),
         }
         with scratch_folder(database) as folder:
-            judged = verdicts.keep(database, query, folder / "judged")
+            judged = verdicts.keep(database, query, folder / "judged", group)
             return Verdict(
-                accepted=verdicts.write_accepted(database, judged, silver, accepted),
-                rejected=verdicts.write_rejected(database, judged, shared, DEAD_LETTER_COLUMNS, rejected),
+                accepted=verdicts.write_accepted(database, judged, silver, accepted, group),
+                rejected=verdicts.write_rejected(database, judged, shared, DEAD_LETTER_COLUMNS, rejected, group),
             )
 
 
@@ -91,22 +93,26 @@ def rule_for(column: ContractColumn, place: Place, layout: Layout, required: boo
     return Rule(column, place, required, mark)
 
 
-def _rules(database: Database, rows: str, layout: Layout, source: Source) -> tuple[list[Rule], bool]:
-    """How each column is typed, and whether it is already certain that no row is rejected."""
+def _rules(database: Database, rows: str, layout: Layout, source: Source) -> list[Rule]:
+    """A rule for each column of the contract. Refuses a batch that lacks one."""
     places, required = locate(layout, source.columns), {*source.key, source.newest_by}
     rules = [rule_for(c, place, layout, c.name in required) for c, place in zip(source.columns, places, strict=True)]
-    found = survey(database, rows, rules)
     absent = [rule.column for rule in rules if not rule.column.optional and not _is_there(database, rows, rule.place)]
     # With no header, only rows show which columns there are.
-    if absent and (found.sound_rows or (layout.headed and not layout.is_json)):
+    if absent and ((layout.headed and not layout.is_json) or has_sound_row(database, rows)):
         raise missing(layout, absent, places)
-    rules = [replace(rule, careful=odd) for rule, odd in zip(rules, found.odd, strict=True)]
+    return rules
+
+
+def _settled(database: Database, rows: str, layout: Layout, rules: Sequence[Rule]) -> list[Rule]:
+    """The rules, with what the batch's values show about their spelling."""
     settled = []
-    for column, rule in zip(source.columns, settle(database, rows, layout, rules), strict=True):
+    for before, rule in zip(rules, settle(database, rows, layout, surveyed(database, rows, rules)), strict=True):
         if isinstance(rule, Doubt):
-            raise Refusal(f'the column "{column.name}" is ambiguous: it {rule.cause}. {rule.advice} on that column.')
+            name = before.column.name
+            raise Refusal(f'the column "{name}" is ambiguous: it {rule.cause}. {rule.advice} on that column.')
         settled.append(rule)
-    return settled, not found.has_faults and not any(rule.careful for rule in settled)
+    return settled
 
 
 def _is_there(database: Database, rows: str, place: Place) -> bool:

@@ -8,7 +8,7 @@ from onetruth.config.sources import NUMBERS, ContractColumn
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.loading.rules import Place, Rule
 from onetruth.engines.duckdb.loading.shapes import Shape, shapes
-from onetruth.engines.duckdb.loading.survey import count_rejections, survey
+from onetruth.engines.duckdb.loading.survey import count_rejections, surveyed
 from onetruth.ingest.contract import rule_for
 from onetruth.ingest.conventions import Doubt, settle
 from onetruth.ingest.formats.layout import Layout
@@ -39,8 +39,7 @@ def propose(database: Database, bronze: str, layout: Layout) -> list[Proposal]:
     }
     if not trials:
         return proposals
-    odd = survey(database, bronze, list(trials.values())).odd
-    rules = [replace(rule, careful=careful) for rule, careful in zip(trials.values(), odd, strict=True)]
+    rules = surveyed(database, bronze, list(trials.values()))
     settled = {}
     for index, rule in zip(trials, settle(database, bronze, layout, rules), strict=True):
         if isinstance(rule, Doubt):

@@ -69,6 +69,14 @@ def test_what_is_beyond_a_limit_is_refused(monkeypatch):
     assert "unpacks to more than" in refusal(gzip.compress(b"\n" * 2**22), COLUMNS, "a.csv.gz")
 
 
+def test_too_many_keys_are_refused_before_the_rest_is_read():
+    records = [f'{{"k{n}": 1}}' for n in range(limits.MAX_COLUMNS + 1)]
+    # Reading on would meet the cut, or the nesting, and refuse for that.
+    assert "more columns than" in refusal("[" + ",".join(records) + ",{", COLUMNS, "a.json")
+    assert "more columns than" in refusal("\n".join([*records, "[" * 999]), COLUMNS, "a.jsonl")
+    assert "more columns than" in refusal("\n".join([*['{"id": 1}'] * 40_000, *records]), COLUMNS, "a.jsonl")
+
+
 def test_a_long_cell_within_the_limit_is_kept_whole():
     long = "é\n" * 100 + "x" * 3_000_000
     assert land(f'id,name\n1,"{long}"\n', COLUMNS).clean == [("1", long)]

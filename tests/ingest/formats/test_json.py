@@ -1,4 +1,5 @@
 import json
+from decimal import Decimal
 from unittest import mock
 
 import pytest
@@ -110,6 +111,14 @@ def test_text_and_numbers_come_back_exactly_wherever_a_chunk_ends(values, ascii_
     with mock.patch.object(json_cursor, "CHUNK", chunk):
         landed = land("[" + ",\r\n".join(lines) + "]", {"t": "varchar", "n": "varchar"}, "a.json")
     assert (landed.clean, landed.lines) == (values, list(range(1, len(values) + 1)))
+
+
+@given(st.lists(st.tuples(st.integers(10**13, 10**18), st.integers(1, 18)), min_size=20, max_size=20), st.booleans())
+@settings(max_examples=15)
+def test_a_decimal_is_exact_on_both_sides_of_what_a_float_holds(values, negative):
+    numbers = [Decimal(-digits if negative else digits).scaleb(-places) for digits, places in values]
+    content = "".join(f'{{"v" :\t{number:f}}}\n' for number in numbers)
+    assert [Decimal(v) for (v,) in land(content, {"v": "decimal(38,18)"}, "a.jsonl").clean] == numbers
 
 
 @given(st.lists(st.sampled_from([ONE, TWO, "", " ", "\t" + ONE, '{"id": "x"}', '{"id', '"', "\\", "#"]), max_size=8))

@@ -15,7 +15,7 @@ from onetruth.ingest.formats.footer import LOOK_BACK
 from onetruth.ingest.formats.layout import Layout, Reading, Split
 from onetruth.ingest.formats.sniffing import sniff
 from onetruth.ingest.formats.table import Table
-from onetruth.ingest.formats.text import Text
+from onetruth.ingest.formats.text import Text, plain_lines
 
 CHUNK = 2**17
 
@@ -31,9 +31,9 @@ def read_delimited(text: Text, reading: Reading, tabs_first: bool) -> Split:
         held = max(LOOK_BACK, reading.options.footer_rows or 0)
         with text.path.open("rb") as stream, copy.open("wb") as out:
             stream.seek(offset)
-            for size, lines in _regular_chunks(stream, is_regular, held):
+            for size, lines, count in _regular_chunks(stream, is_regular, held):
                 out.write(lines)
-                offset, line = offset + size, line + lines.count(b"\n")
+                offset, line = offset + size, line + count
                 quoted = quoted or (dialect.quote is not None and b'"' in lines)
         if line > found.skipped + 1:
             plain = queries.regular_csv(copy, dialect.delimiter, fields, quoted, found.skipped + 1)
@@ -49,16 +49,18 @@ def read_delimited(text: Text, reading: Reading, tabs_first: bool) -> Split:
     return Split(layout, query)
 
 
-def _regular_chunks(stream: BinaryIO, is_regular: Callable[[bytes], bool], held: int) -> Iterator[tuple[int, bytes]]:
-    """Runs of regular lines, each with its size in the file, that at least `held` more such lines follow."""
+def _regular_chunks(
+    stream: BinaryIO, is_regular: Callable[[bytes], bool], held: int
+) -> Iterator[tuple[int, bytes, int]]:
+    """Runs of regular lines, with their size in the file and their count, that at least `held` more follow."""
     waiting: list[tuple[int, bytes, int]] = []
     while chunk := stream.read(CHUNK) + stream.readline(queries.LONGEST_REGULAR_LINE - CHUNK):
-        lines = chunk.replace(b"\r\n", b"\n")
-        if not lines.endswith(b"\n") or not is_regular(lines):
+        lines = plain_lines(chunk)
+        if lines is None or not lines.endswith(b"\n") or not is_regular(lines):
             return
         waiting.append((len(chunk), lines, lines.count(b"\n")))
         while waiting and sum(count for _, _, count in waiting[1:]) >= held:
-            yield waiting.pop(0)[:2]
+            yield waiting.pop(0)
 
 
 def _regularity_test(dialect: Dialect, table: Table) -> Callable[[bytes], bool] | None:
@@ -79,14 +81,13 @@ def _regularity_test(dialect: Dialect, table: Table) -> Callable[[bytes], bool] 
     other_words = [word for word in table.header_words if not word.isascii()]
 
     def is_regular(lines: bytes) -> bool:
-        if any(mark in lines for mark in (b"\r", b"\0", queries.NO_DELIMITER.encode(), "\ufeff".encode())):
-            return False
         if dialect.quote and b'"' in lines:
             if not quoted_rows.fullmatch(lines):
                 return False
         else:
-            count = lines.count(b"\n")
-            if lines.translate(None, all_but_separators) != (separator * (fields - 1) + b"\n") * count:
+            separators = lines.translate(None, all_but_separators)
+            count = len(separators) // fields
+            if separators != (separator * (fields - 1) + b"\n") * count:
                 return False
             if fields > width and lines.count(ending) != count:
                 return False

@@ -1,5 +1,6 @@
 """Reads JSON and JSON Lines. Each record is kept as its exact text, so no number passes through a float."""
 
+import contextlib
 import itertools
 import json
 import re
@@ -14,7 +15,7 @@ from onetruth.ingest.formats.json_cursor import Cursor, check_nesting
 from onetruth.ingest.formats.layout import FileColumn, Layout, Reading, Split
 from onetruth.ingest.formats.limits import MAX_COLUMNS, MAX_NESTING, MAX_RECORD, check_width
 from onetruth.ingest.formats.names import bronze_names
-from onetruth.ingest.formats.text import BAD_BYTE, NOT_UTF8, Text
+from onetruth.ingest.formats.text import BAD_BYTE, NOT_UTF8, Text, plain_lines
 
 CHUNK = 2**18
 _ALL_BUT_OPENINGS = bytes(set(range(256)) - set(b"[{\n"))
@@ -26,11 +27,13 @@ def read_json(text: Text, reading: Reading, named_lines: bool) -> Split:
     """`named_lines` is whether the file's extension says JSON Lines."""
     path = None
     if _has_lines(text, reading, named_lines):
+        _check_first(_lines(text))
         rows = _regular_lines(text, reading) or _stage(_lines(text), text, reading)
     else:
         if not text.start().strip() and text.path.stat().st_size < 2**16:
             raise Refusal("is empty, as when an export fails. A JSON file with no records holds []. Deliver it again.")
         path = json_documents.records_path(text, reading)
+        _check_first(json_documents.records(text, path))
         rows = _stage(json_documents.records(text, path), text, reading)
     checked = checked_records(reading.database, rows, MAX_COLUMNS)
     check_width(len(checked.keys))
@@ -86,6 +89,19 @@ def _is_value(line: str) -> bool:
     return True
 
 
+def _check_first(records: Iterator[tuple[int, str]]) -> None:
+    """Refuses too many keys before the whole file is read, if its start shows them."""
+    keys: set[str] = set()
+    size = 0
+    for _, record in records:
+        with contextlib.suppress(ValueError, RecursionError):
+            if isinstance(parsed := json.loads(record, parse_int=len), dict):
+                keys.update(parsed)
+        check_width(len(keys))
+        if (size := size + len(record)) > CHUNK:
+            return
+
+
 def _lines(text: Text) -> Iterator[tuple[int, str]]:
     for number, line in text.lines():
         # Files that were joined keep their byte-order marks.
@@ -111,10 +127,8 @@ def _regular_lines(text: Text, reading: Reading) -> str | None:
     copy, line = reading.folder / "regular", 1
     with text.path.open("rb") as stream, copy.open("wb") as out:
         while chunk := stream.read(CHUNK) + stream.readline(queries.LONGEST_REGULAR_LINE - CHUNK):
-            lines = chunk.replace(b"\r\n", b"\n")
-            if len(chunk) >= queries.LONGEST_REGULAR_LINE or any(
-                mark in lines for mark in (b"\r", b"\0", queries.NO_DELIMITER.encode(), "\ufeff".encode())
-            ):
+            lines = plain_lines(chunk)
+            if lines is None or len(chunk) >= queries.LONGEST_REGULAR_LINE:
                 return None
             openings = lines.translate(_AS_BRACE, _ALL_BUT_OPENINGS)
             if _MANY_OPENINGS in openings:

@@ -2,11 +2,13 @@
 
 import codecs
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from onetruth.engines.duckdb.loading.rows import NO_DELIMITER
 from onetruth.errors import Refusal
 from onetruth.ingest.formats.layout import Reading
 from onetruth.ingest.formats.limits import MAX_RECORD, too_long
@@ -108,19 +110,20 @@ def _other(count: _Count) -> str:
 
 
 def _count_utf8(file: Path) -> _Count:
-    count, line = _Count(), 1
-    for chunk in _chunks(file):
-        if b"\0" * 512 in chunk:
+    count = _Count()
+    for index, chunk in enumerate(_chunks(file)):
+        if b"\0" in chunk and b"\0" * 512 in chunk:
             raise Refusal("is damaged: it holds a long run of zero bytes, as a failed write leaves. Deliver it again.")
         if not chunk.isascii():
             text = chunk.decode(errors="surrogateescape")
             if bad := _ESCAPED.search(text):
-                count.first_bad = count.first_bad or line + text.count("\n", 0, bad.start())
+                if not count.bad:
+                    lines_before = sum(earlier.count(b"\n") for earlier in itertools.islice(_chunks(file), index))
+                    count.first_bad = 1 + lines_before + text.count("\n", 0, bad.start())
                 count.bad += len(_ESCAPED.findall(text))
             count.good += utf8_characters(chunk, text)
             if len(count.seen) < _MANY_CHARACTERS:
                 count.seen.update(_BEYOND_ASCII.findall(text))
-        line += chunk.count(b"\n")
     return count
 
 
@@ -164,3 +167,11 @@ def _recode(file: Path, encoding: str, out: Path, mark_bad: bool = False) -> Pat
     except UnicodeError:
         raise Refusal(f"is not valid {encoding}: it is damaged, cut short or in another encoding. {_ASK}") from None
     return out
+
+
+def plain_lines(chunk: bytes) -> bytes | None:
+    """The chunk with plain line ends, unless it holds something that DuckDB would split or read in its own way."""
+    # A search for one byte is many times quicker than one for several.
+    lines = chunk.replace(b"\r\n", b"\n") if b"\r" in chunk else chunk
+    has_mark = b"\xef" in lines and codecs.BOM_UTF8 in lines
+    return None if has_mark or any(byte in lines for byte in (b"\r", b"\0", NO_DELIMITER.encode())) else lines

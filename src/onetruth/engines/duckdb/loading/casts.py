@@ -73,6 +73,13 @@ def row_faults(rule: Rule, text: str) -> list[tuple[str, str]]:
     return faults
 
 
+def plainly_typed(rule: Rule, text: str, otherwise: str) -> str:
+    """The value of a cell that is plain and has no fault, and `otherwise` for any other."""
+    faults = "".join(f"when {test} then {otherwise} " for test, _ in row_faults(rule, text))
+    value = _TYPES[rule.kind.name].plain_value(rule, text)
+    return f"case {faults}when {text} is null or {is_plain(rule, text)} then {value} else {otherwise} end"
+
+
 def typed(cells: str, rules: Sequence[Rule]) -> str:
     """Adds to `cells` each rule's value as `v0`, `v1` and so on, and its cause of rejection or NULL as `f0`, `f1`."""
     chains, results = [], []

@@ -8,6 +8,9 @@ from onetruth.engines.duckdb.quoting import literal
 
 _MARK = "\ufdd1"
 _BEFORE_NUMBER = r'((?:"(?:[^"\\]|\\.)*"|[^"0-9-]|-[^"0-9])*)(-?[0-9][0-9.eE+-]*)'
+# A float gives back the value of any number with up to 15 digits. DuckDB keeps whole numbers exact at any length.
+_LONG_FRACTIONS = "|".join(rf"[0-9]{{{whole}}}\.[0-9]{{{16 - whole}}}" for whole in range(1, 15))
+_UNSAFE_NUMBER = rf":\s*-?(?:{_LONG_FRACTIONS}|[0-9]{{15,}}\.|[0-9.]+[eE])"
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Checked:
 
 def checked_records(database: Database, rows: str, most_keys: int) -> Checked:
     """Gives a fault to each row whose payload is no object with distinct keys. Lists one key more than `most_keys`."""
-    is_object = "regexp_matches(payload, '^[ \\t]*\\{')"
+    is_object = "(prefix(payload, '{') or regexp_matches(payload, '^[ \\t]*\\{'))"
     keys = f"case when fault is null and {is_object} then try(json_keys(payload)) end"
     shapes = f"select {keys} as keys, min(position) as position from numbered group by all"
     listed = "select unnest(keys) as key, generate_subscripts(keys, 1) as place, position from shapes"
@@ -61,7 +64,6 @@ def exact_where_needed(record: str, path: Sequence[str], rough: str, is_number: 
     """`rough`, which is DuckDB's own reading of the value, unless a float may have changed it."""
     doubtful = f"regexp_matches({rough}, '^(-?[0-9]+[.e]|-0$|[[{{])')"
     if is_number:
-        # A float gives back the value of any number with up to 15 digits.
         doubtful = f"contains({rough}, '.') or contains({rough}, 'e')"
-        doubtful = f"({doubtful}) and regexp_matches({record}, '[0-9.]{{16}}|[0-9][eE]')"
+        doubtful = f"({doubtful}) and regexp_matches({record}, {literal(_UNSAFE_NUMBER)})"
     return f"case when {doubtful} then {exact(record, path)} else {rough} end"

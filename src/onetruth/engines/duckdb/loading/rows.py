@@ -4,13 +4,12 @@ Every query here gives `line`, `payload` and `fault`, then the cells as text in 
 DuckDB is told each file's whole dialect, because its own detection misreads real files without an error.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.parquet import write_parquet
+from onetruth.engines.duckdb.loading.writing import group_size, write_batch
 from onetruth.engines.duckdb.quoting import file_list, identifier, literal
 
 LONGEST_REGULAR_LINE = 2**20
@@ -47,7 +46,7 @@ def regular_csv(file: Path, delimiter: str, fields: int, quoted: bool, first_lin
 def regular_lines(file: Path) -> str:
     """Each line that is not blank, as a payload."""
     numbered = f"select row_number() over () as line, whole as payload, {NO_TEXT} as fault from {_whole_lines(file)}"
-    return f"select * from ({numbered}) where regexp_matches(payload, '[^ \\t]')"
+    return f"select * from ({numbered}) where prefix(payload, '{{') or regexp_matches(payload, '[^ \\t]')"
 
 
 def _whole_lines(file: Path) -> str:
@@ -77,21 +76,18 @@ def write_rows(
     cells = {name: cell for name, cell in zip(names, cell_names(len(names)), strict=True) if cell in given}
     # Cells are hashed in Bronze's order, so the same row has the same hash whatever the file's order and dialect.
     ordered = [cells.get(column.name, "''") for column in columns if not column.name.startswith("_")]
-    joined = f"rtrim(concat({', chr(31), '.join(ordered)}), chr(31))" if cells else "payload"
     values = cells | {name: literal(text) for name, text in stamp.items()}
     values |= {"_line": "line", "_payload": "payload", "_fault": "fault"}
-    values["_row_hash"] = f"md5(case when fault is null then {joined} else payload end)"
+    values["_row_hash"] = (
+        f"md5(case when fault is null then {_joined(ordered)} else payload end)" if cells else "md5(payload)"
+    )
     selected = ", ".join(f"{values.get(column.name, 'null')} as {identifier(column.name)}" for column in columns)
-    with one_thread(database):
-        return write_parquet(database, f"select {selected} from ({rows})", columns, out)
+    group = group_size(database, rows, ["payload", *cells.values()], len(columns))
+    return write_batch(database, f"select {selected} from ({rows})", columns, out, group)
 
 
-@contextmanager
-def one_thread(database: Database) -> Iterator[None]:
-    """Rows are numbered on one thread anyway. With more, DuckDB holds them all in memory to keep their order."""
-    threads = int(database.value("select current_setting('threads')"))
-    database.run("set threads = 1")
-    try:
-        yield
-    finally:
-        database.run(f"set threads = {threads}")
+def _joined(cells: Sequence[str]) -> str:
+    """The cells as one text, without the empty ones at the end, so that a new column changes no hash."""
+    joined, last = f"concat({', chr(31), '.join(cells)})", cells[-1]
+    # Trimming costs as much as hashing, and most rows need none.
+    return f"case when {last} <> '' and not suffix({last}, chr(31)) then {joined} else rtrim({joined}, chr(31)) end"

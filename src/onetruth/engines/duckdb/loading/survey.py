@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from onetruth.config.sources import NUMBERS
 from onetruth.engines.duckdb.database import Database
@@ -12,22 +12,15 @@ from onetruth.engines.duckdb.loading.records import pointer
 from onetruth.engines.duckdb.loading.rules import Rule
 
 
-@dataclass(frozen=True)
-class Survey:
-    sound_rows: int
-    """Rows that could be split."""
-    has_faults: bool
-    """Whether some row is rejected whatever its types."""
-    odd: tuple[bool, ...]
-    """For each rule, whether some value is not in its type's plain form."""
-
-
-def survey(database: Database, bronze: str, rules: Sequence[Rule]) -> Survey:
+def surveyed(database: Database, bronze: str, rules: Sequence[Rule]) -> list[Rule]:
+    """The rules, each marked careful if some value is not in its type's plain form."""
     odd = [f"bool_or(t{n} is not null and not {casts.is_plain(rule, f't{n}')})" for n, rule in enumerate(rules)]
-    faults = [f"bool_or({test})" for n, rule in enumerate(rules) for test, _ in casts.row_faults(rule, f"t{n}")]
-    counts = ", ".join(["count(*) - count(_fault)", *odd, "count(_fault) > 0", *faults])
-    sound, *found = database.run(f"select {counts} from ({cells(bronze, rules)})")[0]
-    return Survey(sound, any(found[len(rules) :]), tuple(map(bool, found[: len(rules)])))
+    found = database.run(f"select {', '.join(odd)} from ({cells(bronze, rules)})")[0]
+    return [replace(rule, careful=bool(careful)) for rule, careful in zip(rules, found, strict=True)]
+
+
+def has_sound_row(database: Database, bronze: str) -> bool:
+    return bool(database.run(f"select 1 from ({bronze}) where _fault is null limit 1"))
 
 
 def count_votes(database: Database, bronze: str, rules: Sequence[Rule]) -> list[tuple[int, ...]]:

@@ -4,13 +4,31 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from onetruth.engines.columns import Column
-from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.loading.casts import typed
+from onetruth.engines.duckdb.database import Database, QueryError
+from onetruth.engines.duckdb.loading.casts import plainly_typed, typed
 from onetruth.engines.duckdb.loading.rules import Rule
-from onetruth.engines.duckdb.parquet import write_parquet
+from onetruth.engines.duckdb.loading.writing import copy, write_batch
 from onetruth.engines.duckdb.quoting import file_list, identifier, identifiers, literal
 
 _SYSTEM = "_batch_id, _line, _loaded_at"
+_NOT_PLAIN = "a row needs the careful way"
+
+
+def write_if_plain(
+    database: Database, cells: str, rules: Sequence[Rule], columns: Sequence[Column], out: Path, group: int
+) -> int | None:
+    """Checks and writes a batch in one pass, as most allow. Gives up, with None, at the first row that does not."""
+    give_up = f"error({literal(_NOT_PLAIN)})"
+    values = [
+        f"{plainly_typed(rule, f't{n}', give_up)} as {identifier(rule.column.name)}" for n, rule in enumerate(rules)
+    ]
+    values += ["_batch_id", f"case when _fault is null then _line else {give_up} end as _line", "_loaded_at"]
+    try:
+        return write_batch(database, f"select {', '.join(values)} from ({cells})", columns, out, group)
+    except QueryError as error:
+        if not str(error).partition("\n")[0].endswith(_NOT_PLAIN):
+            raise
+        return None
 
 
 def judged(cells: str, rules: Sequence[Rule]) -> str:
@@ -25,25 +43,27 @@ def judged(cells: str, rules: Sequence[Rule]) -> str:
     )
 
 
-def keep(database: Database, query: str, file: Path) -> str:
+def keep(database: Database, query: str, file: Path, group: int) -> str:
     """Runs `query` once, into `file`, and gives a query for its rows."""
-    database.run(f"copy ({query}) to {literal(file)} (format parquet, compression uncompressed)")
+    copy(database, query, file, group, "compression uncompressed, dictionary_size_limit 2048")
     return f"select * from read_parquet({file_list([file])}, hive_partitioning = false)"
 
 
-def write_accepted(database: Database, rows: str, columns: Sequence[Column], out: Path) -> int:
-    return write_parquet(database, f"select * from ({rows}) where _reason is null", columns, out)
+def write_accepted(database: Database, rows: str, columns: Sequence[Column], out: Path, group: int) -> int:
+    return write_batch(database, f"select * from ({rows}) where _reason is null", columns, out, group)
 
 
 def write_rejected(
-    database: Database, rows: str, shared: Mapping[str, str], columns: Sequence[Column], out: Path
+    database: Database, rows: str, shared: Mapping[str, str], columns: Sequence[Column], out: Path, group: int
 ) -> int:
     """Writes no file if no row is rejected. `shared` holds the values that all dead letters have."""
     if not database.value(f"select count(_reason) from ({rows})"):
         return 0
     values = [f"{literal(text)} as {identifier(name)}" for name, text in shared.items()]
     values += [f"_{name} as {identifier(name)}" for name in ("batch_id", "line", "row_hash", "reason", "raw")]
-    return write_parquet(database, f"select {', '.join(values)} from ({rows}) where _reason is not null", columns, out)
+    return write_batch(
+        database, f"select {', '.join(values)} from ({rows}) where _reason is not null", columns, out, group
+    )
 
 
 def first_dead_letters(database: Database, dead_letters: str, count: int) -> list[tuple[int, str]]:

@@ -1,0 +1,56 @@
+"""Writes a batch's Parquet files, in row groups that are sized by their bytes.
+
+DuckDB holds a whole row group in memory and sizes it by rows, so long rows would make memory grow with the file.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from onetruth.engines.columns import Column
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.quoting import file_list, identifier, literal
+from onetruth.engines.duckdb.types import fields_of
+
+GROUP_BYTES = 2**25
+_FEWEST_ROWS, _MOST_ROWS = 2048, 122_880
+_CELL_BYTES = 16
+
+
+def group_size(database: Database, rows: str, texts: Sequence[str], columns: int) -> int:
+    """How many rows make a group, going by the length of `texts` in the first rows."""
+    lengths = f"strlen(concat({', '.join(texts)}))"
+    length = database.value(f"select avg({lengths}) from (from ({rows}) limit {_FEWEST_ROWS})") or 0
+    return min(max(int(GROUP_BYTES / (length + _CELL_BYTES * columns)), _FEWEST_ROWS), _MOST_ROWS)
+
+
+def group_size_of(database: Database, file: Path) -> int:
+    rows = database.value(f"select max(row_group_num_rows) from parquet_metadata({file_list([file])})")
+    return max(rows or 0, _FEWEST_ROWS)
+
+
+def write_batch(database: Database, query: str, columns: Sequence[Column], out: Path, group: int) -> int:
+    """Writes what `parquet.scan` reads, in row order, and returns the number of rows. No column may be nested."""
+    values = ", ".join(f"cast({identifier(c.name)} as {c.stored_type}) as {identifier(c.name)}" for c in columns)
+    ids = ", ".join(f"{identifier(field.name)}: {field.id}" for field in fields_of(columns))
+    # A small dictionary is given up sooner on hashes and keys, where it only costs time.
+    options = f"compression zstd, compression_level 1, dictionary_size_limit 2048, field_ids {{{ids}}}"
+    return copy(database, f"select {values} from ({query})", out, group, options)
+
+
+def copy(database: Database, query: str, out: Path, group: int, options: str) -> int:
+    with _one_thread(database):
+        return int(
+            database.value(f"copy ({query}) to {literal(out)} (format parquet, row_group_size {group}, {options})")
+        )
+
+
+@contextmanager
+def _one_thread(database: Database) -> Iterator[None]:
+    """With more, DuckDB holds the rows that are ahead in memory, to keep their order."""
+    threads = int(database.value("select current_setting('threads')"))
+    database.run("set threads = 1")
+    try:
+        yield
+    finally:
+        database.run(f"set threads = {threads}")
