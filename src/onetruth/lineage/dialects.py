@@ -128,4 +128,5 @@ def rules_for(adapter: str) -> Rules:
         NormalizationStrategy.CASE_SENSITIVE: "kept",
     }
     case = cases.get(Dialect.get_or_raise(dialect).normalization_strategy, "ignored")
-    return Rules(dialect, case, aliases="unsure", implicit_recursion=True, system_columns=_SESSION | {"rownum"})
+    system_columns = _SESSION | words("level rowid rownum" if dialect == "oracle" else "rownum")
+    return Rules(dialect, case, aliases="unsure", implicit_recursion=True, system_columns=system_columns)

@@ -124,7 +124,8 @@ class _Tracing:
             asset.filters |= {(self._id(edge.origin), edge.role) for edge in traced.indirect}
             if traced.status == "unknown":
                 column.settle("unknown", self._with_fix(asset, traced.cause or "its SQL is not understood"))
-        calculations = (_CTE_PREFIX.sub("", traced.calculation) for traced in versions if traced.calculation)
+        told = (traced.calculation for traced in versions if traced.calculation not in ("", "?"))
+        calculations = (_CTE_PREFIX.sub("", text) for text in told)
         column.calculation = "; or ".join(dict.fromkeys(calculations))
         prints = sorted({traced.fingerprint for traced in versions})
         column.fingerprint = prints[0] if len(prints) == 1 else digest(prints)
