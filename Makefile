@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 export DO_NOT_TRACK := 1
 
-.PHONY: install demo test lint lock
+.PHONY: install demo test lint docs lock
 
 install: $(INSTALLED)
 
@@ -24,6 +24,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python docs/generate.py
 
 # Needs uv. Keeps the versions already pinned wherever pyproject.toml still allows them.
 lock:

@@ -79,6 +79,13 @@ def test_a_new_test_runs_on_tables_that_are_not_rebuilt(shop):
     assert "4 rows fail" in shop.blocked()
 
 
+def test_a_disabled_model_is_left_out_with_its_tests(project):
+    project.model("on", "select 1 as n")
+    project.model("off", "select 1 as n", enabled=False)
+    project.write("tests/of_off.sql", "select * from {{ ref('off') }}")
+    assert project.publish().built == ["gold.on"]
+
+
 def test_a_declared_source_may_have_any_database_and_schema(shop):
     source = {"name": "web", "database": "raw", "schema": "shop", "tables": [{"name": "orders", "identifier": "O"}]}
     shop.write("models/sources.yml", {"sources": [source]})

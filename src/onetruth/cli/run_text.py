@@ -26,14 +26,7 @@ def refusal(result: RunResult) -> str | None:
 
 def run_text(result: RunResult) -> RenderableType:
     lines: list[RenderableType] = [_headline(result)]
-    for delivery in result.landed[:_MOST_LINES]:
-        if delivery.status == "copy":
-            lines.append(text(("skipped  ", "dim"), delivery.cause or "", indent=2))
-        elif delivery.status != "refused":
-            what = f"{delivery.file}: {counted(delivery.rows, 'row')} into {delivery.source} (batch {delivery.batch})"
-            lines.append(text(("landed   ", "dim"), what, indent=2))
-    if len(result.landed) > _MOST_LINES:
-        lines.append(text(f"and {len(result.landed) - _MOST_LINES:,} more: onetruth batches", indent=11))
+    lines += _landed(result)
     if result.built:
         lines.append(text(("built    ", "dim"), some(result.built), indent=2))
     if result.tests:
@@ -86,6 +79,19 @@ def _headline(result: RunResult) -> RenderableType:
     if result.status == "unchanged":
         return text(("✓ ", "green"), ("Nothing has changed. ", "bold"), _readers(result))
     return text(("✗ ", "red"), ("Release blocked. ", "bold"), _readers(result))
+
+
+def _landed(result: RunResult) -> Iterator[RenderableType]:
+    landed = [delivery for delivery in result.landed if delivery.status not in ("copy", "refused")]
+    for source in dict.fromkeys(delivery.source for delivery in landed):
+        own = [delivery for delivery in landed if delivery.source == source]
+        origin = f"{own[0].file} (batch {own[0].batch})" if len(own) == 1 else counted(len(own), "file")
+        rows = counted(sum(delivery.rows for delivery in own), "row")
+        yield text(("landed   ", "dim"), f"{source}: {rows} from {origin}", indent=2)
+    copies = [delivery.cause or "" for delivery in result.landed if delivery.status == "copy"]
+    yield from (text(("skipped  ", "dim"), cause, indent=2) for cause in copies[:_MOST_LINES])
+    if len(copies) > _MOST_LINES:
+        yield text(f"and {len(copies) - _MOST_LINES:,} more: onetruth batches", indent=11)
 
 
 def _readers(result: RunResult) -> str:

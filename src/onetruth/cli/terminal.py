@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -48,9 +49,9 @@ class Terminal:
         if sys.stderr.isatty():
             self._spin(step)
             return
-        # A log gets each kind of step once, and then a sign of life now and again.
+        # A log gets the first and the last step of each kind, and a sign of life now and again.
         kind, now = step.partition(" ")[0], time.monotonic()
-        if kind != self._last[0] or now - self._last[1] > _QUIET_SECONDS:
+        if kind != self._last[0] or re.match(r"\w+ (\d+) of \1\b", step) or now - self._last[1] > _QUIET_SECONDS:
             self._last = (kind, now)
             self.note(step)
 

@@ -29,9 +29,10 @@ def read_graph(manifest: Any, config: Any, manifest_file: Path, read_at: datetim
     projects = [project for name, project in config.dependencies.items() if name not in (*_BUILT_IN, SOURCES_PACKAGE)]
     reader = _Reader(manifest, config, projects)
     nodes = [reader.source(source) for source in manifest.sources.values()]
-    nodes += [reader.unit_test(test) for test in manifest.unit_tests.values()]
+    nodes += [reader.unit_test(test) for test in manifest.unit_tests.values() if test.config.enabled]
     for node in manifest.nodes.values():
-        if node.resource_type in ("model", "seed", "snapshot", "test"):
+        # dbt leaves the tests of a disabled model among its nodes.
+        if node.resource_type in ("model", "seed", "snapshot", "test") and node.config.enabled:
             nodes.append(reader.node(node))
     paths = set(_ROOT_FILES)
     for project in projects:
