@@ -8,7 +8,7 @@ SAMPLE_ROWS = 100
 
 
 class Failure(Value):
-    kind: Literal["delivery", "test", "error", "choice"]
+    kind: Literal["delivery", "test", "error", "choice", "rule", "erased"]
     asset: str | None = None
     check: str | None = None
     message: str

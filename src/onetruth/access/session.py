@@ -16,11 +16,11 @@ from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.relations import confine, create_view, load_rows, select_all, union_all
 from onetruth.engines.duckdb.syntax import analyse
 from onetruth.errors import Refusal
-from onetruth.lake import observations
 from onetruth.lake.catalogs import read_catalog
 from onetruth.lake.history import When, find_release
 from onetruth.lake.leases import Lease
 from onetruth.lake.mounting import mount, mounted_name
+from onetruth.lake.observation_tables import TABLES
 from onetruth.lake.store import Lake
 from onetruth.lake.tables import rows_of
 from onetruth.state import batches, pointers, releases
@@ -46,7 +46,7 @@ class Session:
             environment = release.environment if release else self._environment
             released = releases.asset_names(state, release) if release else {}
             live = self._live_tables(environment, released)
-            others = (*live, *observations.COLUMNS, *(_CATALOG_TABLES if release else ()))
+            others = (*live, *TABLES, *(_CATALOG_TABLES if release else ()))
             place = f"in release {release.id}" if release else "yet: nothing has been published"
             names = Names({name: name for name in others} | released, place)
             read = names.read_by(syntax)
@@ -86,9 +86,9 @@ class Session:
     ) -> list[Table]:
         """Mounts what is no asset of the release, and returns the Iceberg table that it reads, if any."""
         table, parts = live.get(name), []
-        if name in observations.COLUMNS:
+        if name in TABLES:
             table, spooled = pointers.observed(self._lake.state, name)
-            parts.append(load_rows(database, name, observations.COLUMNS[name], spooled.values()))
+            parts.append(load_rows(database, name, TABLES[name].columns, spooled.values()))
         elif release and name in _CATALOG_TABLES:
             from onetruth.catalog.stored import load_catalog
             from onetruth.catalog.tables import catalog_tables

@@ -7,8 +7,10 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 
-from onetruth.config.governance import Declassification, Entity, Product
+from onetruth.config.checks import Check
+from onetruth.config.governance import Declassification, Product, Unfiltered
 from onetruth.config.labels import Layer, Tag
+from onetruth.config.meaning import Entity
 from onetruth.lineage.model import Kind, Role
 from onetruth.values import Value
 
@@ -78,6 +80,9 @@ class AssetProperties(Value):
     layer: Layer | None = None
     alias: str | None = None
     """The name without a version, which the latest version of a model also has."""
+    id: str | None = None
+    """Stays the same through a rename, once one has been written down."""
+    previous_names: tuple[str, ...] = ()
     node_id: str | None = None
     source: str | None = None
     """The loaded source that it is the Bronze or Silver table of."""
@@ -99,6 +104,9 @@ class AssetProperties(Value):
     key: tuple[str, ...] = ()
     version: str | None = None
     deprecation_date: str | None = None
+    freshness: str | None = None
+    unfiltered: tuple[Unfiltered, ...] = ()
+    checks: tuple[Check, ...] = ()
     tests: tuple[AssetTest, ...] = ()
     run_id: str | None = None
     built_at: datetime | None = None

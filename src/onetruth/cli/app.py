@@ -9,7 +9,19 @@ from typing import Annotated
 
 import typer
 
-from onetruth.cli.commands import building, demo, history, meaning, reading, sources
+from onetruth.cli.commands import (
+    building,
+    checking,
+    classifying,
+    demo,
+    erasing,
+    history,
+    meaning,
+    monitoring,
+    reading,
+    reviewing,
+    sources,
+)
 from onetruth.cli.terminal import Terminal, printable
 from onetruth.errors import OnetruthError, storage_error
 
@@ -21,7 +33,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (demo, building, reading, sources, history, meaning):
+_GROUPS = (demo, building, reading, sources, history, meaning, classifying, erasing, checking, reviewing, monitoring)
+for group in _GROUPS:
     app.add_typer(group.commands)
 
 

@@ -2,11 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field
+
+from onetruth.config.access import Mask, Role, RowPolicy, User, Workload
+from onetruth.config.checks import Check
 from onetruth.config.labels import Tag, Tier
+from onetruth.config.meaning import Attribute, Combination, Entity, License, Named, attributes_of
+from onetruth.config.monitoring import Owner
+from onetruth.config.proposals import Declined
+from onetruth.config.rules import RuleDecisions, Waiver
 from onetruth.config.sources import Source
+from onetruth.config.units import Duration
 from onetruth.config.yaml_files import Place, read_yaml
 from onetruth.errors import ConfigError, UsageError, suggest
 from onetruth.values import Value
@@ -14,29 +24,25 @@ from onetruth.values import Value
 FOLDER = "governance"
 
 
-class Attribute(Value):
-    name: str
-    definition: str | None = None
-    sensitivity: tuple[Tag, ...] = ()
-
-
-class Entity(Value):
-    name: str
-    description: str | None = None
-    owner: str | None = None
-    steward: str | None = None
-    key: tuple[str, ...] = ()
-    attributes: tuple[Attribute, ...] = ()
-
-
 class Declassification(Value):
     tags: tuple[Tag, ...]
-    reason: str
-    by: str
+    reason: str = Field(pattern=r"\S")
+    by: str = Field(pattern=r"\S")
+    fingerprint: str | None = None
+    """The calculation that was judged. Without it, that is the one in the first release to have this decision."""
+
+
+class Unfiltered(Value):
+    """Why an asset is safe to read without a row policy that applies upstream of it."""
+
+    policy: str
+    reason: str = Field(pattern=r"\S")
+    by: str = Field(pattern=r"\S")
 
 
 class AssetColumn(Value):
     name: str
+    previous_names: tuple[str, ...] = ()
     description: str | None = None
     attribute: str | None = None
     sensitivity: tuple[Tag, ...] = ()
@@ -46,8 +52,7 @@ class AssetColumn(Value):
     calculation: str | None = None
 
 
-class AssetDecisions(Value):
-    name: str
+class AssetDecisions(Named):
     description: str | None = None
     owner: str | None = None
     steward: str | None = None
@@ -58,6 +63,10 @@ class AssetDecisions(Value):
     """Tags on every column."""
     filters: tuple[str, ...] | None = None
     """The columns that choose or group its rows, where no SQL says so."""
+    unfiltered: tuple[Unfiltered, ...] = ()
+    freshness: Duration | None = None
+    """Its freshness SLA: the most that its newest data may be old."""
+    checks: tuple[Check, ...] = ()
     columns: tuple[AssetColumn, ...] = ()
 
 
@@ -69,6 +78,9 @@ class Product(Value):
     owner: str | None = None
     steward: str | None = None
     domain: str | None = None
+    subject: str | None = None
+    """What it is the answer to."""
+    freshness: Duration | None = None
     assets: tuple[str, ...] = ()
 
 
@@ -89,28 +101,6 @@ class System(Value):
     columns: tuple[AssetColumn, ...] = ()
 
 
-class Role(Value):
-    name: str
-    inherits: tuple[str, ...] = ()
-    read: tuple[str, ...] = ()
-    unmask: tuple[Tag, ...] = ()
-    entitlements: tuple[str, ...] = ()
-
-
-class User(Value):
-    name: str
-    roles: tuple[str, ...] = ()
-    attributes: Mapping[str, tuple[str, ...]] = {}
-
-
-class RowPolicy(Value):
-    name: str
-    assets: tuple[str, ...]
-    column: str
-    attribute: str
-    exempt: tuple[str, ...] = ()
-
-
 class Decisions(Value):
     """What one file holds, and what they all hold together. Each key is a list of named entries."""
 
@@ -122,10 +112,18 @@ class Decisions(Value):
     roles: tuple[Role, ...] = ()
     users: tuple[User, ...] = ()
     row_policies: tuple[RowPolicy, ...] = ()
+    masks: tuple[Mask, ...] = ()
+    workloads: tuple[Workload, ...] = ()
+    combinations: tuple[Combination, ...] = ()
+    licenses: tuple[License, ...] = ()
+    declined: tuple[Declined, ...] = ()
+    rules: tuple[RuleDecisions, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+    owners: tuple[Owner, ...] = ()
 
     def attributes(self) -> dict[str, Attribute]:
         """Every attribute, by `entity.attribute` in lower case."""
-        return {f"{e.name}.{attribute.name}".lower(): attribute for e in self.entities for attribute in e.attributes}
+        return attributes_of(self.entities)
 
 
 @dataclass(frozen=True)
@@ -165,4 +163,37 @@ def load_governance(root: Path) -> Governance:
                     raise ConfigError(f'{place}: "{entry.name}" is in {key} twice. The other is at {taken[identity]}.')
                 taken[identity] = places[key, entry.name] = place
                 entries.append(entry)
-    return Governance(Decisions.model_validate(merged), places)
+    decisions = Decisions.model_validate(merged)
+    _require_known_names(decisions, places)
+    return Governance(decisions, places)
+
+
+# Each key's field, and what it must name. Names of assets and columns are checked with the Catalog.
+_REFERENCES = (
+    ("roles", "inherits", "role"),
+    ("roles", "workloads", "workload"),
+    ("users", "roles", "role"),
+    ("row_policies", "exempt", "role"),
+    ("masks", "roles", "role"),
+    ("masks", "attributes", "attribute"),
+    ("combinations", "attributes", "attribute"),
+    ("licenses", "attributes", "attribute"),
+)
+
+
+def _require_known_names(decisions: Decisions, places: Mapping[tuple[str, str], Place]) -> None:
+    roles = {role.name.lower(): role for role in decisions.roles}
+    workloads = {workload.name.lower() for workload in decisions.workloads}
+    known = {"role": set(roles), "workload": workloads, "attribute": set(decisions.attributes())}
+    for key, listing, noun in _REFERENCES:
+        for entry in getattr(decisions, key):
+            for name in getattr(entry, listing):
+                if name.lower() not in known[noun]:
+                    problem = f'No {noun} is named "{name}".{suggest(name, known[noun])}'
+                    raise ConfigError(f"{places[key, entry.name]}: {problem}")
+    try:
+        TopologicalSorter({name: map(str.lower, role.inherits) for name, role in roles.items()}).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        place = places["roles", roles[circle[0]].name]
+        raise ConfigError(f"{place}: these roles inherit from each other: {' -> '.join(circle)}.") from None

@@ -1,13 +1,14 @@
 """The settings in `onetruth.yml`. The file, and every key in it, is optional."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from onetruth.config.labels import Layer
+from onetruth.config.monitoring import Monitoring, Rates
+from onetruth.config.units import Size
 from onetruth.config.yaml_files import read_yaml
 from onetruth.values import Value
 
@@ -42,17 +43,12 @@ class Settings(Value):
     """The layer of the models under a path. The longest path that fits wins."""
     clock: Grain = "day"
     """How often a model that reads the clock is built again."""
-    memory_limit: str | None = None
+    memory_limit: Size | None = None
     retention: Retention = Retention()
     dbt: DbtSettings = DbtSettings()
     openlineage: OpenLineageSettings = OpenLineageSettings()
-
-    @field_validator("memory_limit")
-    @classmethod
-    def _size(cls, size: str | None) -> str | None:
-        if size and not re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", size, re.IGNORECASE):
-            raise ValueError(f'"{size}" is not a memory size. Write it like 512MB or 4GB.')
-        return size
+    monitoring: Monitoring = Monitoring()
+    rates: Rates = Rates()
 
 
 def load_settings(root: Path) -> Settings:

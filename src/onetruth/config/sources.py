@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from onetruth.config.checks import Check
 from onetruth.config.labels import Tag, Tier
+from onetruth.config.units import Duration
 from onetruth.errors import suggest
 from onetruth.values import Value, digest
 
@@ -115,6 +117,9 @@ class ContractColumn(Value):
     description: str | None = None
     attribute: str | None = None
     sensitivity: tuple[Tag, ...] = ()
+    previous_names: tuple[str, ...] = ()
+    on_erase: Literal["delete", "blank"] | None = None
+    """What happens to a row in which this column holds someone who is erased."""
 
     @property
     def kind(self) -> ColumnType:
@@ -201,7 +206,13 @@ class Source(Value):
     newest_by: str | None = None
     description: str | None = None
     owner: str | None = None
+    steward: str | None = None
+    domain: str | None = None
     tier: Tier = 3
+    sensitivity: tuple[Tag, ...] = ()
+    """Tags on every column."""
+    freshness: Duration | None = None
+    checks: tuple[Check, ...] = ()
     expect: Expect = Expect()
     read: ReadOptions = ReadOptions()
     columns: tuple[ContractColumn, ...] = Field(min_length=1)
@@ -225,7 +236,7 @@ class Source(Value):
     @property
     def contract_key(self) -> str:
         """A hash of everything that decides which rows of a batch are accepted, and with what values."""
-        labels = {"description", "attribute", "sensitivity"}
+        labels = {"description", "attribute", "sensitivity", "previous_names", "on_erase"}
         columns = [column.model_dump(exclude=labels, exclude_defaults=True) for column in self.columns]
         return digest(self.key, self.newest_by, columns)
 

@@ -13,6 +13,7 @@ from onetruth.failures import Failure
 from onetruth.ingest.deriving import Supply
 from onetruth.lake.tables import warm_up
 from onetruth.pipeline.context import Context
+from onetruth.pipeline.gates import gate_build
 from onetruth.pipeline.supplying import advance
 from onetruth.state import releases
 from onetruth.state.records import Contents
@@ -28,6 +29,8 @@ def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
     sources = None if request.select else advance(context, supplies, earlier, None)
 
     graph = context.dbt.parse()
+    if refused := gate_build(context, graph):
+        return graph, Build(failures=tuple(refused))
     units = Units(graph, context.governance.decisions.sources, context.settings)
     rebuild = {_rebuildable(units, name) for name in request.rebuild}
     selected = None

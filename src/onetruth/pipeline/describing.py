@@ -34,6 +34,16 @@ def describe(context: Context, graph: Graph, contents: Contents, previous: Catal
     )
 
 
+def labelled(contents: Contents, catalog: Catalog) -> Contents:
+    """Puts on each asset what a receipt says of it."""
+    labels = ("owner", "tier", "products", "freshness")
+    assets = {
+        name: asset.model_copy(update={label: getattr(catalog.assets[name], label) for label in labels})
+        for name, asset in contents.assets.items()
+    }
+    return contents.model_copy(update={"assets": assets})
+
+
 def says_the_same(catalog: Catalog, other: Catalog) -> bool:
     """A commit that changes nothing in the project is no reason for a release."""
     return catalog.model_copy(update={"git_commit": other.git_commit, "last_build": other.last_build}) == other

@@ -10,7 +10,8 @@ import yaml
 from onetruth.catalog.model import Catalog
 from onetruth.cataloging import openlineage
 from onetruth.errors import StorageError
-from onetruth.lake.observations import LINEAGE_EVENTS, observe, store_spooled
+from onetruth.lake.observation_tables import LINEAGE_EVENTS
+from onetruth.lake.observations import observe, store_spooled
 from onetruth.pipeline.context import Context
 
 
@@ -29,7 +30,7 @@ class Events:
         try:
             self._emit("COMPLETE", at, openlineage.complete_event(self._run, at, catalog, made))
             if catalog:
-                store_spooled(self._context.lake, self._context.intake.database(), LINEAGE_EVENTS)
+                store_spooled(self._context.lake, self._context.intake.database())
         except (StorageError, OSError) as error:
             # The release is out by now, so this must not look like a failed run.
             self._context.intake.warnings.append(f"The run's lineage event may not have been kept: {error}")
@@ -43,7 +44,8 @@ class Events:
     def _emit(self, kind: str, at: datetime, event: str) -> None:
         if self._url and (warning := openlineage.post(self._url, event, os.environ.get("OPENLINEAGE_API_KEY"))):
             self._context.intake.warnings.append(warning)
-        observe(self._context.lake, LINEAGE_EVENTS, (at.isoformat(), kind, self._run.id, self._run.environment, event))
+        run = {"run_id": self._run.id, "environment": self._run.environment}
+        observe(self._context.lake, LINEAGE_EVENTS, event_time=at, event_type=kind, event=event, **run)
 
 
 def _project_name(context: Context) -> str:

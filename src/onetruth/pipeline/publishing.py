@@ -7,11 +7,14 @@ from onetruth.build.builder import Build
 from onetruth.catalog.model import Catalog
 from onetruth.catalog.stored import dump_catalog
 from onetruth.dbt.graph import Graph
+from onetruth.failures import Failure
 from onetruth.lake.catalogs import write_catalog
 from onetruth.pipeline.context import Context
-from onetruth.pipeline.describing import describe, previous_catalog, says_the_same
+from onetruth.pipeline.describing import describe, labelled, previous_catalog, says_the_same
+from onetruth.pipeline.erased import gate_erased
+from onetruth.pipeline.gates import gate_release
 from onetruth.state import releases
-from onetruth.state.records import Inputs, Release
+from onetruth.state.records import Contents, Inputs, Release
 
 
 @dataclass(frozen=True)
@@ -22,33 +25,44 @@ class Published:
     """What dbt built, and the source tables that advanced."""
 
 
-def publish(
-    context: Context, graph: Graph, build: Build, inputs: Inputs, undone: Sequence[Release]
-) -> Published | None:
-    """Returns None if the release would be the current one over again."""
-    lake, parent, run_id = context.lake, context.parent, context.intake.run_id
+@dataclass(frozen=True)
+class Candidate:
+    """What would be published, and what stops it."""
+
+    contents: Contents
+    built: tuple[str, ...]
+    catalog: Catalog
+    previous: Catalog | None
+    failures: list[Failure]
+
+
+def examine(context: Context, graph: Graph, build: Build) -> Candidate:
     previous = previous_catalog(context)
     catalog = describe(context, graph, build.contents, previous)
     context.intake.warnings.extend(catalog.notices)
-    if (
-        parent
-        and previous
-        and says_the_same(catalog, previous)
-        and build.contents == releases.contents(lake.state, parent)
-    ):
+    contents = labelled(build.contents, catalog)
+    failures = [*gate_erased(context, contents, catalog), *gate_release(context, graph, contents, catalog)]
+    return Candidate(contents, build.built, catalog, previous, failures)
+
+
+def publish(context: Context, candidate: Candidate, inputs: Inputs, undone: Sequence[Release]) -> Published | None:
+    """Returns None if the release would be the current one over again."""
+    lake, parent, run_id = context.lake, context.parent, context.intake.run_id
+    contents, catalog, previous = candidate.contents, candidate.catalog, candidate.previous
+    if parent and previous and says_the_same(catalog, previous) and contents == releases.contents(lake.state, parent):
         releases.confirm(lake.state, parent, inputs)
         return None
     context.intake.progress("Publishing")
     commit = releases.Commit(
         environment=context.request.environment,
         parent=parent.id if parent else None,
-        contents=build.contents,
+        contents=contents,
         inputs=inputs,
         run_id=run_id,
         catalog=write_catalog(lake, dump_catalog(catalog)),
-        built=build.built,
+        built=candidate.built,
         git_commit=catalog.git_commit,
         reinstates=tuple(release.id for release in undone),
     )
-    made = tuple(name for name, asset in build.contents.assets.items() if asset.run_id == run_id)
+    made = tuple(name for name, asset in contents.assets.items() if asset.run_id == run_id)
     return Published(releases.publish(lake.state, commit), catalog, made)

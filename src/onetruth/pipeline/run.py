@@ -64,7 +64,11 @@ def _release(context: Context, supplies: Sequence[Supply], events: Events) -> _E
     if build.failures:
         return _Ending("blocked", parent, failures=build.failures)
 
-    published = publishing.publish(context, graph, build, check.record(graph, build.contents), undone)
+    candidate = publishing.examine(context, graph, build)
+    if candidate.failures:
+        return _Ending("blocked", parent, failures=candidate.failures)
+
+    published = publishing.publish(context, candidate, check.record(graph, build.contents), undone)
     if published is None:
         events.complete()
         return _Ending("unchanged", parent, tests=build.tested)

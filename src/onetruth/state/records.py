@@ -74,6 +74,11 @@ class Asset(Value):
     run_id: str
     built_at: datetime
     stale: bool = False
+    owner: str | None = None
+    """This and the next three repeat the Catalog, so that a receipt need not load it."""
+    tier: int = 3
+    products: tuple[str, ...] = ()
+    freshness: str | None = None
 
 
 class Watch(Value):

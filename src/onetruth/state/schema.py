@@ -86,6 +86,14 @@ spooled_rows = Table(
     sqlite_autoincrement=True,
 )
 
+documents = Table(
+    "documents",
+    metadata,
+    Column("kind", String(64), primary_key=True),
+    Column("key", String(255), primary_key=True),
+    Column("body", Text, nullable=False),
+)
+
 # These two have the shape that Iceberg's SQL and JDBC catalogs read.
 iceberg_tables = Table(
     "iceberg_tables",

@@ -13,6 +13,8 @@ from onetruth.catalog.names import external_name
 from onetruth.config.governance import AssetColumn, AssetDecisions, System
 from onetruth.errors import suggest
 
+_ADDING_UP = ("previous_names", "unfiltered", "checks")
+
 
 @dataclass(frozen=True)
 class _Entry:
@@ -46,11 +48,13 @@ def _entries(draft: Draft, references: References) -> Iterator[_Entry]:
     for node in (*manifest.nodes.values(), *manifest.sources.values()):
         yield _Entry(draft.assets[draft.names[node.id]], node_decisions(draft, node), references.of(node), node)
     for source in decisions.sources:
-        labels = source.model_dump(include={"name", "description", "owner", "tier"}, exclude_unset=True)
-        columns = [c.model_dump(include={"name", "description", "attribute", "sensitivity"}) for c in source.columns]
+        labels = source.model_dump(include=set(AssetDecisions.model_fields) - {"columns", "checks"}, exclude_unset=True)
+        columns = [column.model_dump(include=set(AssetColumn.model_fields)) for column in source.columns]
+        contracted = {"columns": columns, "checks": source.checks}
         place = references.at("sources", source.name)
-        yield _Entry(draft.assets[source.bronze], AssetDecisions.model_validate(labels), place)
-        yield _Entry(draft.assets[source.silver], AssetDecisions.model_validate(labels | {"columns": columns}), place)
+        # Bronze takes its tags from Silver.
+        yield _Entry(draft.assets[source.bronze], AssetDecisions.model_validate(labels | {"sensitivity": ()}), place)
+        yield _Entry(draft.assets[source.silver], AssetDecisions.model_validate(labels | contracted), place)
     for system in decisions.systems:
         labels = system.model_dump(include=set(AssetDecisions.model_fields))
         asset = draft.assets[external_name(system.name)]
@@ -86,7 +90,8 @@ def _columns(draft: Draft, entry: _Entry) -> Iterator[tuple[AssetColumn, DraftCo
 
 def _decide_asset(entry: _Entry) -> None:
     asset, decisions = entry.asset, entry.decisions
-    asset.update(**decisions.model_dump(exclude={"name", "columns", "sensitivity", "filters"}))
+    lists = {key: (*getattr(asset.properties, key), *getattr(decisions, key)) for key in _ADDING_UP}
+    asset.update(**decisions.model_dump(exclude={"name", "columns", "sensitivity", "filters", *lists}), **lists)
     if decisions.filters is not None:
         origins = list(filter(None, map(entry.references.column, decisions.filters)))
         asset.filters |= {(origin, "filter") for origin in origins}
@@ -151,7 +156,9 @@ def _fill_from_products_and_groups(draft: Draft, references: References) -> None
         for name in _matching(draft, references.at("products", product.name), product.assets):
             asset = draft.assets[name]
             asset.update(products=tuple(sorted({*asset.properties.products, product.name})))
-            fill(asset, owner=product.owner, steward=product.steward, domain=product.domain)
+            fill(
+                asset, owner=product.owner, steward=product.steward, domain=product.domain, freshness=product.freshness
+            )
     owners = {group.name: group.owner for group in draft.facts.manifest.groups.values()}
     for asset in draft.assets.values():
         if group := asset.properties.group:

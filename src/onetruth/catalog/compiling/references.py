@@ -6,8 +6,9 @@ from onetruth.artifacts.nodes import Node
 from onetruth.catalog.compiling.draft import Draft
 from onetruth.catalog.lookup import Lookup
 from onetruth.catalog.model import ColumnId
-from onetruth.config.governance import FOLDER, AssetColumn, Attribute
+from onetruth.config.governance import FOLDER, AssetColumn
 from onetruth.config.labels import Tag
+from onetruth.config.meaning import Attribute
 from onetruth.errors import ConfigError, UsageError, suggest
 
 

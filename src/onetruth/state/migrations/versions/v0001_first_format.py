@@ -59,6 +59,7 @@ def upgrade() -> None:
         _text("body"),
         sqlite_autoincrement=True,
     )
+    op.create_table("documents", _key("kind", 64), _key("key"), _text("body"))
     op.create_table(
         "iceberg_tables",
         *map(_key, ("catalog_name", "table_namespace", "table_name")),

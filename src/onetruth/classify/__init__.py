@@ -1,0 +1,1 @@
+"""Proposes tags from the names and values of columns."""

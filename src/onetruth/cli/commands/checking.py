@@ -1,0 +1,5 @@
+"""Rules and their findings."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Proposing tags."""
+
+import typer
+
+commands = typer.Typer()

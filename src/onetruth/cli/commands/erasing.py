@@ -1,0 +1,5 @@
+"""Erasing people, and content whose licence has ended."""
+
+import typer
+
+commands = typer.Typer()

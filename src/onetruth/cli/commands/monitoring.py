@@ -1,0 +1,5 @@
+"""Quality, monitors and cost."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Reviewing a change, and the history of decisions."""
+
+import typer
+
+commands = typer.Typer()

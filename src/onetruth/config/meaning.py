@@ -1,0 +1,85 @@
+"""What the business talks about, and how sensitive it is."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from onetruth.config.labels import Tag
+from onetruth.values import Value
+
+
+class Named(Value):
+    """Something that can be renamed, and stay the same thing."""
+
+    name: str
+    id: str | None = None
+    previous_names: tuple[str, ...] = ()
+
+
+class Attribute(Named):
+    definition: str | None = None
+    approved_by: str | None = None
+    """Who approved the definition."""
+    sensitivity: tuple[Tag, ...] = ()
+    owner: str | None = None
+    steward: str | None = None
+
+
+class Entity(Named):
+    description: str | None = None
+    approved_by: str | None = None
+    sensitivity: tuple[Tag, ...] = ()
+    """Tags on every attribute."""
+    owner: str | None = None
+    steward: str | None = None
+    key: tuple[str, ...] = ()
+    attributes: tuple[Attribute, ...] = ()
+
+    def in_full(self, attribute: Attribute) -> Attribute:
+        """The attribute, with what it takes from its entity."""
+        inherited = {
+            "sensitivity": tuple(dict.fromkeys((*attribute.sensitivity, *self.sensitivity))),
+            "owner": attribute.owner or self.owner,
+            "steward": attribute.steward or self.steward,
+        }
+        return attribute.model_copy(update=inherited)
+
+
+class Combination(Value):
+    """Attributes that are harmless alone. Where they meet in one asset, their columns get `tag`."""
+
+    name: str
+    attributes: tuple[str, ...] = Field(min_length=2)
+    tag: Tag
+
+
+class License(Value):
+    """Terms on content. What it covers is `licensed`, and so is everything made from that."""
+
+    name: str
+    description: str | None = None
+    owner: str | None = None
+    covers: tuple[str, ...] = ()
+    """Assets, patterns of assets, or columns."""
+    attributes: tuple[str, ...] = ()
+    expires: date | None = None
+    """The last day on which it may be read, in UTC."""
+    redistribution: bool = False
+    """Whether it may leave the company at all."""
+    recipients: tuple[str, ...] = ()
+    """Who may receive it even so."""
+
+    def has_ended(self, today: date) -> bool:
+        return self.expires is not None and self.expires < today
+
+    @model_validator(mode="after")
+    def _covers_something(self) -> Self:
+        if not self.covers and not self.attributes:
+            raise ValueError(f'the licence "{self.name}" covers nothing. Give it covers, or attributes.')
+        return self
+
+
+def attributes_of(entities: Iterable[Entity]) -> dict[str, Attribute]:
+    return {f"{e.name}.{a.name}".lower(): e.in_full(a) for e in entities for a in e.attributes}

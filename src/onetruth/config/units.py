@@ -1,0 +1,36 @@
+"""Sizes and lengths of time, as people write them."""
+
+import re
+from datetime import timedelta
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+_SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
+
+
+def in_bytes(size: str) -> int:
+    if not (found := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([MGT])(I?)B", size.upper())):
+        raise ValueError(f'"{size}" is not a memory size. Write it like 512MB or 4GB.')
+    return int(float(found[1]) * (1024 if found[3] else 1000) ** ("MGT".index(found[2]) + 2))
+
+
+def length_of(duration: str) -> timedelta:
+    found = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([smhdw])", duration)
+    if not found or not float(found[1]):
+        raise ValueError(f'"{duration}" is not a length of time. Write it like 90s, 15m, 24h, 7d or 2w.')
+    return timedelta(seconds=float(found[1]) * _SECONDS[found[2]])
+
+
+def _size(text: str) -> str:
+    in_bytes(text)
+    return text
+
+
+def _duration(text: str) -> str:
+    length_of(text)
+    return text
+
+
+Size = Annotated[str, AfterValidator(_size)]
+Duration = Annotated[str, AfterValidator(_duration)]

@@ -1,0 +1,1 @@
+"""Watches freshness, anomalies and drift, and tells whoever owns them."""

@@ -1,0 +1,65 @@
+"""What every group of methods shares."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
+
+from onetruth.errors import UsageError, storage_error
+
+if TYPE_CHECKING:
+    from onetruth.catalog.model import Catalog
+    from onetruth.lake.store import Lake
+
+Folder = str | os.PathLike[str]
+When = int | str | datetime
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def command(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A fault of the disk is a StorageError, wherever it is met."""
+
+    @functools.wraps(method)
+    def guarded(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        try:
+            return method(*arguments, **options)
+        except OSError as error:
+            raise storage_error(error) from error
+
+    return guarded
+
+
+class Base:
+    def __init__(self, folder: Folder, *, progress: Callable[[str], None] | None = None) -> None:
+        self.root = Path(folder).expanduser().resolve()
+        self._progress = progress or (lambda _: None)
+
+    def __repr__(self) -> str:
+        return f"<Project {self.root}>"
+
+    def _catalog(self, artifacts: Folder | None, release: When | None, env: str | None) -> Catalog:
+        from onetruth.project.catalogs import open_catalog
+
+        return open_catalog(self._folder(), Path(artifacts) if artifacts else None, release, env)
+
+    def _lake(self) -> Lake:
+        from onetruth.lake.store import Lake
+
+        return Lake(self._folder())
+
+    def _folder(self) -> Path:
+        if not self.root.is_dir():
+            raise UsageError(f"{self.root}: no such folder.")
+        return self.root
+
+    def _file(self, file: Folder) -> Path:
+        return Path(os.path.normpath(self.root / Path(file).expanduser()))
+
+
+def several(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())

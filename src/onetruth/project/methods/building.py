@@ -1,0 +1,83 @@
+"""Starting and running a project."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from onetruth.errors import UsageError
+from onetruth.project.methods.base import Base, command, several
+
+if TYPE_CHECKING:
+    from onetruth.pipeline.results import RunResult
+    from onetruth.project.authoring import Started
+    from onetruth.project.example import Demo
+    from onetruth.project.listings import Failures, Status
+
+
+class Building(Base):
+    @command
+    def demo(self) -> Demo:
+        """Writes the example project into this folder, and runs it."""
+        from onetruth.project.example import demo
+
+        return demo(self.root, self._progress)
+
+    @command
+    def init(self) -> Started:
+        from onetruth.project.authoring import init
+
+        return init(self.root)
+
+    @command
+    def run(
+        self,
+        select: str | Sequence[str] | None = None,
+        env: str | None = None,
+        force: bool = False,
+        *,
+        vars: str | Mapping[str, Any] | None = None,
+        full_refresh: bool = False,
+        forward_only: bool = False,
+        rebuild: str | Sequence[str] | None = None,
+    ) -> RunResult:
+        """Lands, builds, audits and publishes. A blocked run raises nothing: its `status` says so."""
+        from onetruth.lake.history import environment_name
+        from onetruth.pipeline.context import Request, parse_variables
+        from onetruth.pipeline.run import run
+
+        if full_refresh and forward_only:
+            raise UsageError("--full-refresh drops old rows and --forward-only keeps them. Choose one.")
+        request = Request(
+            environment=environment_name(env),
+            select=several(select),
+            variables=parse_variables(vars),
+            force=force,
+            full_refresh=full_refresh,
+            forward_only=forward_only,
+            rebuild=several(rebuild),
+        )
+        return run(self._lake(), request, self._progress)
+
+    @command
+    def status(self, env: str | None = None) -> Status:
+        from onetruth.lake.history import environment_name
+        from onetruth.project.listings import status
+
+        return status(self._lake(), environment_name(env))
+
+    @command
+    def failures(self, asset: str | None = None, env: str | None = None) -> Failures:
+        """Why the last run was blocked, with the failing rows."""
+        from onetruth.lake.history import environment_name
+        from onetruth.project.listings import list_failures
+
+        return list_failures(self._lake(), environment_name(env), asset)
+
+    @command
+    def dbt(self, *arguments: str, env: str | None = None, output: int = 1) -> int:
+        """Runs a dbt command with the sources in place, printing to the file descriptor `output`. Returns its code."""
+        from onetruth.lake.history import environment_name
+        from onetruth.pipeline.console import run_dbt
+
+        return run_dbt(self._lake(), environment_name(env), arguments, output, self._progress)

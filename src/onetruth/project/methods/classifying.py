@@ -1,0 +1,7 @@
+"""Proposing tags."""
+
+from onetruth.project.methods.base import Base
+
+
+class Classifying(Base):
+    pass

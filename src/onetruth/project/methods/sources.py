@@ -1,0 +1,52 @@
+"""Sources and their deliveries."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Literal
+
+from onetruth.project.methods.base import Base, Folder, command, several
+
+if TYPE_CHECKING:
+    from onetruth.ingest.check import FileCheck
+    from onetruth.ingest.withdrawal import Withdrawal
+    from onetruth.project.authoring import Drafted
+    from onetruth.project.listings import Batches
+
+
+class Sources(Base):
+    @command
+    def source_add(
+        self,
+        file: Folder,
+        name: str | None = None,
+        *,
+        path: str | None = None,
+        mode: Literal["append", "replace", "merge"] = "append",
+        key: str | Sequence[str] | None = None,
+        read: Mapping[str, object] | None = None,
+        dry_run: bool = False,
+    ) -> Drafted:
+        from onetruth.project.authoring import add_source
+
+        return add_source(self._folder(), self._file(file), name, path, mode, several(key), read or {}, not dry_run)
+
+    @command
+    def source_check(self, name: str, file: Folder) -> FileCheck:
+        from onetruth.project.authoring import check_source
+
+        return check_source(self._folder(), name, self._file(file))
+
+    @command
+    def batches(self, source: str | None = None) -> Batches:
+        from onetruth.project.listings import list_batches
+
+        return list_batches(self._lake(), source)
+
+    @command
+    def withdraw(self, batch: int | str) -> Withdrawal:
+        """Takes back a batch, given by its ID or its file. The next run publishes without it."""
+        from onetruth.config.governance import load_governance
+        from onetruth.ingest.withdrawal import withdraw
+
+        return withdraw(self._lake(), load_governance(self.root).decisions.sources, batch, self._progress)

@@ -1,0 +1,1 @@
+"""Checks, profiles and drift of the data itself."""
