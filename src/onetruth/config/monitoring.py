@@ -1,19 +1,136 @@
 """What is watched, who is told, and what work costs."""
 
+import re
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from onetruth.config.units import Duration
+from onetruth.errors import suggest
 from onetruth.values import Value
+
+# For each kind: the keys that it needs, and the others that it takes.
+_CHANNEL_KEYS = {
+    "webhook": (("secret_env",), ("url", "url_env")),
+    "slack": (("url_env",), ()),
+    "pagerduty": (("secret_env",), ("url", "url_env")),
+    "smtp": (("host", "sender"), ("port", "tls", "user", "secret_env", "to")),
+}
+
+
+def _variable(name: str) -> str:
+    # What is here by mistake is most likely the secret itself, so it is not repeated.
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("url_env and secret_env take the name of an environment variable, in capitals, not its value.")
+    return name
+
+
+def _address(address: str) -> str:
+    if not re.fullmatch(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+", address, re.ASCII):
+        raise ValueError(f'"{address}" is not an email address.')
+    return address
+
+
+_Variable = Annotated[str, AfterValidator(_variable)]
+_Address = Annotated[str, AfterValidator(_address)]
 
 
 class Budget(Value):
-    monthly: float
-
-
-class Monitoring(Value):
-    pass
+    monthly: float = Field(ge=0, allow_inf_nan=False)
+    """For engine time, in the currency of the rates."""
+    warn_at: float = Field(default=0.8, ge=0, le=1)
 
 
 class Rates(Value):
-    pass
+    currency: str = "USD"
+    engine_hour: float = Field(default=0, ge=0, allow_inf_nan=False)
+    gb_month: float = Field(default=0, ge=0, allow_inf_nan=False)
+
+
+class Channel(Value):
+    name: str
+    kind: Literal["webhook", "slack", "pagerduty", "smtp"]
+    url: str | None = None
+    url_env: _Variable | None = None
+    secret_env: _Variable | None = None
+    """Holds a webhook's signing secret, PagerDuty's routing key, or the SMTP password."""
+    host: str | None = None
+    port: int | None = Field(default=None, ge=1, le=65535)
+    tls: Literal["starttls", "implicit", "none"] = "starttls"
+    user: str | None = None
+    sender: _Address | None = None
+    to: tuple[_Address, ...] = ()
+    """Who gets the mail when the owner has no address."""
+
+    @model_validator(mode="after")
+    def _keys_fit(self) -> Self:
+        needed, optional = _CHANNEL_KEYS[self.kind]
+        what, given = f'the {self.kind} channel "{self.name}"', self.model_fields_set - {"name", "kind"}
+        if missing := [key for key in needed if key not in given]:
+            raise ValueError(f'{what} needs the key "{missing[0]}".')
+        if stray := sorted(given - {*needed, *optional}):
+            raise ValueError(f'{what} takes no "{stray[0]}". Its keys are: {", ".join((*needed, *optional))}.')
+        if self.kind != "smtp" and bool(self.url) == bool(self.url_env):
+            raise ValueError(f"{what} needs either url or url_env.")
+        if self.url and not re.match(r"https?://[^/@\s]+(/|$)", self.url):
+            raise ValueError(f"{what} needs a url that starts with https:// or http://, and holds no password.")
+        if self.kind == "smtp" and bool(self.user) != bool(self.secret_env):
+            raise ValueError(f"{what} needs both user and secret_env to log in, or neither.")
+        return self
+
+
+class Keep(Value):
+    """How long the rows of the observation tables are kept."""
+
+    observations: Duration = "90d"
+    drift: Duration = "365d"
+    builds: Duration = "730d"
+    access_log: Duration | None = None
+
+
+class Monitoring(Value):
+    baseline_days: int = Field(default=7, ge=3, le=60)
+    z_score: float = Field(default=3, gt=0)
+    partitions: Mapping[str, str] = {}
+    """The date column by whose days an asset is profiled too."""
+    unprofiled: tuple[str, ...] = ()
+    """Assets, or patterns of them."""
+    channels: tuple[Channel, ...] = ()
+    default_channels: tuple[str, ...] = ()
+    """For incidents whose owner has none."""
+    digest_at: str = "08:00"
+    keep: Keep = Keep()
+
+    @field_validator("digest_at")
+    @classmethod
+    def _time_of_day(cls, text: str) -> str:
+        if not re.fullmatch(r"([01][0-9]|2[0-3]):[0-5][0-9]", text):
+            raise ValueError(f'"{text}" is not a time of day. Write it like 08:00, in UTC.')
+        return text
+
+    @model_validator(mode="after")
+    def _channels_are_known(self) -> Self:
+        names = [channel.name for channel in self.channels]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f'two channels are named "{repeated[0]}". Rename one.')
+        if unknown := [name for name in self.default_channels if name not in names]:
+            raise ValueError(f'No channel is named "{unknown[0]}".{suggest(unknown[0], names)}')
+        return self
 
 
 class Owner(Value):
+    """How to reach a person or team that assets name as their owner."""
+
     name: str
+    email: _Address | None = None
+    github: str | None = None
+    """A user or a team, such as @acme/finance."""
+    channels: tuple[str, ...] = ()
+
+    @field_validator("github")
+    @classmethod
+    def _handle(cls, handle: str | None) -> str | None:
+        if handle is not None and not re.fullmatch(r"@?[A-Za-z0-9][\w-]*(/[\w.-]+)?", handle, re.ASCII):
+            raise ValueError(f'"{handle}" is not a GitHub handle. Write "@user" or "@organization/team", in quotes.')
+        return handle and f"@{handle.removeprefix('@')}"
