@@ -1,41 +1,102 @@
-"""Tables of what happened, which sit outside releases and only grow.
+"""Tables of what happened, which sit outside releases.
 
 A row is first spooled in the state database, which costs a run with nothing to do almost nothing. A run that has
 work moves the spool into Iceberg, and readers see both.
 """
 
 import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
+from onetruth.config.monitoring import Keep
+from onetruth.config.units import length_of
+from onetruth.engines.duckdb import periods
 from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.relations import load_rows, union_all
+from onetruth.engines.duckdb.parquet import scan
+from onetruth.engines.duckdb.relations import count_rows, load_rows, union_all
 from onetruth.lake.observation_tables import TABLES, ObservationTable
 from onetruth.lake.store import Lake
 from onetruth.lake.tables import rows_of, table_of, write_data_file
 from onetruth.state import pointers
-from onetruth.state.records import PRODUCTION
+from onetruth.state.records import PRODUCTION, Release, Table
 
-_MAX_FILES = 32
+MOST_FILES = 16
+MOST_SPOOLED = 500
+# Expired rows go a day's worth at a time, so that the oldest file is not written again on every run.
+_GRACE = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Observed:
+    """An observation table at one moment."""
+
+    shape: ObservationTable
+    table: Table | None
+    spooled: tuple[str, ...]
+    """Rows as JSON arrays."""
+
+    def query(self, lake: Lake, database: Database, release: Release | None = None) -> str:
+        """A query for its rows: with `release`, those there were when the run that published it ended."""
+        spooled = load_rows(database, self.shape.name, self.shape.columns, self.spooled)
+        rows = union_all(rows_of(lake, self.table), spooled) if self.table else spooled
+        if release is None:
+            return rows
+        of_runs = any(column.name == "run_id" for column in self.shape.columns)
+        return periods.until(rows, self.shape.time, release.created_at, release.run_id if of_runs else None)
+
+
+def observed(lake: Lake, name: str) -> Observed:
+    table, spooled = pointers.observed(lake.state, name)
+    return Observed(TABLES[name], table, tuple(spooled.values()))
 
 
 def observe(lake: Lake, table: ObservationTable, **row: object) -> None:
-    pointers.spool(lake.state, table.name, json.dumps([row.get(column.name) for column in table.columns], default=str))
+    observe_all(lake, table, [row])
 
 
-def store_spooled(lake: Lake, database: Database) -> None:
-    """The caller holds the writer lock."""
-    for name in TABLES:
-        _store(lake, database, name)
+def observe_all(lake: Lake, table: ObservationTable, rows: Iterable[Mapping[str, object]]) -> None:
+    bodies = (json.dumps([row.get(column.name) for column in table.columns], default=str) for row in rows)
+    pointers.spool(lake.state, table.name, *bodies)
 
 
-def _store(lake: Lake, database: Database, name: str) -> None:
-    previous, spooled = pointers.observed(lake.state, name)
-    if not spooled:
+def spool_is_long(lake: Lake) -> bool:
+    return pointers.spool_size(lake.state) > MOST_SPOOLED
+
+
+def store_spooled(lake: Lake, database: Database, keep: Keep | None = None, now: datetime | None = None) -> None:
+    """The caller holds the writer lock. Without `keep`, no row expires."""
+    for shape in TABLES.values():
+        lasts = getattr(keep, shape.keep) if keep else None
+        _store(lake, database, shape, (now or datetime.now(UTC)) - length_of(lasts) if lasts else None)
+
+
+def _store(lake: Lake, database: Database, shape: ObservationTable, oldest: datetime | None) -> None:
+    previous, spooled = pointers.observed(lake.state, shape.name)
+
+    def rows_in(files: Sequence[str]) -> str:
+        return scan(shape.columns, [lake.path(file) for file in files])
+
+    files = list(previous.files) if previous else []
+    first = periods.earliest(database, rows_in(files), shape.time) if oldest and files else None
+    expiring = oldest is not None and first is not None and first < oldest - _GRACE
+    if not spooled and not expiring:
         return
-    columns = TABLES[name].columns
-    query = load_rows(database, name, columns, spooled.values())
-    files, rows = (previous.files, previous.rows) if previous else ((), 0)
-    if previous and len(files) >= _MAX_FILES:
-        query, files, rows = union_all(rows_of(lake, previous), query), (), 0
-    file, added = write_data_file(lake, database, name, query, columns)
-    table = table_of(lake, name, columns, (*files, file), rows + added, previous)
-    pointers.move_live(lake.state, PRODUCTION, name, table, spooled_through=max(spooled))
+    kept = [] if expiring else files[: _files_to_keep([lake.path(file).stat().st_size for file in files])]
+    query = union_all(rows_in(files[len(kept) :]), load_rows(database, shape.name, shape.columns, spooled.values()))
+    if oldest and expiring:
+        query = periods.since(query, shape.time, oldest)
+    file, rows = write_data_file(lake, database, shape.name, query, shape.columns)
+    rows += previous.rows if previous and kept == files else count_rows(database, rows_in(kept))
+    table = table_of(lake, shape.name, shape.columns, (*kept, file), rows, previous)
+    pointers.move_live(lake.state, PRODUCTION, shape.name, table, spooled_through=max(spooled, default=0))
+
+
+def _files_to_keep(sizes: Sequence[int]) -> int:
+    """How many of the oldest files stay as they are. Only files of like size merge, so a row is seldom rewritten."""
+    if len(sizes) < MOST_FILES:
+        return len(sizes)
+    kept = 0
+    while kept < MOST_FILES // 2 and sizes[kept] > sum(sizes[kept + 1 :]):
+        kept += 1
+    return kept

@@ -1,6 +1,6 @@
 """The live tables, and the Iceberg SQL catalog in which outside engines find what is published."""
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
 from onetruth.state.database import State, read_property, rows, values, write_property
 from onetruth.state.records import PRODUCTION, Table
@@ -44,9 +44,15 @@ def move_live(state: State, environment: str, name: str, table: Table, spooled_t
         point_catalog(connection, environment)
 
 
-def spool(state: State, name: str, row: str) -> None:
-    with state.writing() as connection:
-        connection.execute(insert(spooled_rows).values(name=name, body=row))
+def spool(state: State, name: str, *bodies: str) -> None:
+    if bodies:
+        with state.writing() as connection:
+            connection.execute(insert(spooled_rows), [{"name": name, "body": body} for body in bodies])
+
+
+def spool_size(state: State) -> int:
+    with state.reading() as connection:
+        return connection.scalar(select(func.count()).select_from(spooled_rows)) or 0
 
 
 def observed(state: State, name: str) -> tuple[Table | None, dict[int, str]]:
