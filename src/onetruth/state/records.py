@@ -110,6 +110,8 @@ class Release(Value):
     built: tuple[str, ...]
     inputs: Inputs
     catalog: str
+    retired_by: int | None = None
+    """The erasure that retired it. It then holds nothing, and is remembered only to say why and to guard a rollback."""
 
 
 class Contents(Value):
@@ -145,6 +147,10 @@ class Batch(Value):
     rows: int = 0
     columns: tuple[Column, ...] = ()
     layout: Mapping[str, Any] = {}
+    erased: int = 0
+    """The delivery's rows that an erasure removed or kept out. `rows` does not count them."""
+    purged: tuple[str, ...] = ()
+    """The ended licences whose content it was stripped of."""
 
 
 class Derivation(Value):
