@@ -1,6 +1,8 @@
 """Everything that the Catalog knows of one asset."""
 
 from onetruth.catalog.graph import filter_names, inputs_of
+from onetruth.catalog.labels.labelling import Labelling
+from onetruth.catalog.labels.reasons import TagReason, reasons
 from onetruth.catalog.lookup import Lookup
 from onetruth.catalog.model import Asset, AssetProperties, Build, Catalog, CatalogColumn, Status, full_name
 from onetruth.config.governance import Declassification
@@ -20,7 +22,12 @@ class DescribedColumn(Value):
     inputs: tuple[str, ...]
     attribute: str | None
     tags: tuple[Tag, ...]
+    reasons: tuple[TagReason, ...]
+    licenses: tuple[str, ...]
     declassify: Declassification | None
+    lapsed: bool
+    fingerprint: str | None
+    """What a declassification can name, to hold for the calculation as it is now."""
     tests: tuple[str, ...]
 
 
@@ -41,10 +48,11 @@ class Description(AssetProperties):
 def describe(catalog: Catalog, asset: str) -> Description:
     found = catalog.assets[Lookup.of(catalog).asset(asset)]
     children = tuple(other.name for other in catalog.assets.values() if found.name in other.parents)
+    labelling = Labelling(catalog)
     exposed = {found.name, *(name for name in children if name.startswith("external."))}
     return Description(
         **{key: getattr(found, key) for key in AssetProperties.model_fields},
-        columns=tuple(_column(found, column) for column in found.columns),
+        columns=tuple(_column(labelling, found, column) for column in found.columns),
         complete=found.complete,
         cause=found.cause,
         parents=found.parents,
@@ -58,7 +66,7 @@ def describe(catalog: Catalog, asset: str) -> Description:
     )
 
 
-def _column(asset: Asset, column: CatalogColumn) -> DescribedColumn:
+def _column(labelling: Labelling, asset: Asset, column: CatalogColumn) -> DescribedColumn:
     tests = (test.kind for test in asset.tests if [name.lower() for name in test.columns] == [column.name.lower()])
     return DescribedColumn(
         name=column.name,
@@ -71,6 +79,10 @@ def _column(asset: Asset, column: CatalogColumn) -> DescribedColumn:
         inputs=tuple(edge.column for edge in inputs_of(asset.name, column)),
         attribute=column.attribute,
         tags=column.tags,
+        reasons=reasons(labelling, asset, column),
+        licenses=column.licenses,
         declassify=column.declassify,
+        lapsed=column.lapsed,
+        fingerprint=column.calculation_key,
         tests=tuple(dict.fromkeys(tests)),
     )

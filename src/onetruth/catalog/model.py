@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Literal
 
 from onetruth.config.checks import Check
-from onetruth.config.governance import Declassification, Product, Unfiltered
+from onetruth.config.governance import AssetDecisions, Declassification, Product, Unfiltered
 from onetruth.config.labels import Layer, Tag
-from onetruth.config.meaning import Entity
+from onetruth.config.meaning import Combination, Entity, License
 from onetruth.lineage.model import Kind, Role
 from onetruth.values import Value
 
@@ -25,6 +25,11 @@ ColumnId = tuple[str, str]
 
 def full_name(column: ColumnId) -> str:
     return f"{column[0]}.{column[1]}"
+
+
+def is_stamp(name: str, status: Status) -> bool:
+    """A system column, which holds nothing of the data. What is decided for a whole asset leaves it out."""
+    return status == "constant" and name.startswith("_")
 
 
 class Edge(Value):
@@ -58,11 +63,32 @@ class CatalogColumn(Value):
     attribute: str | None = None
     sensitivity: tuple[Tag, ...] = ()
     """The tags that are written on the column or its asset."""
+    covered_by: tuple[str, ...] = ()
+    """The licences that name the column or its asset."""
     declassify: Declassification | None = None
-    kept_tags: tuple[Tag, ...] = ()
-    """Tags from an earlier release, under which some of its rows were made."""
+    judged_key: str | None = None
+    calculation_key: str | None = None
+    """Where it is declassified, hashes of the calculation that was judged and of the one that it has now."""
+    lapsed: bool = False
+    kept: tuple[str, ...] = ()
+    """Labels from another release, such as those under which some of its rows were made."""
     tags: tuple[Tag, ...] = ()
-    """The tags in effect."""
+    """This and the next two are in effect: its own, and those of every column that its value reads."""
+    attributes: tuple[str, ...] = ()
+    licenses: tuple[str, ...] = ()
+    raised: tuple[Tag, ...] = ()
+    """Those of its tags that only a combination gives it."""
+    later_names: tuple[str, ...] = ()
+    forgotten: bool = False
+    """These two are set when an older release is read: it has been renamed since, or the project has lost it."""
+
+    @property
+    def lifted(self) -> tuple[Tag, ...]:
+        return self.declassify.tags if self.declassify and not self.lapsed else ()
+
+    @property
+    def known_as(self) -> set[str]:
+        return {name.lower() for name in (self.name, *self.later_names)}
 
 
 class AssetTest(Value):
@@ -83,6 +109,8 @@ class AssetProperties(Value):
     id: str | None = None
     """Stays the same through a rename, once one has been written down."""
     previous_names: tuple[str, ...] = ()
+    later_names: tuple[str, ...] = ()
+    """Set when an older release is read, if the asset has been renamed since."""
     node_id: str | None = None
     source: str | None = None
     """The loaded source that it is the Bronze or Silver table of."""
@@ -125,6 +153,8 @@ class Asset(AssetProperties):
     """Why its list of columns or its filters could not be fully told."""
     same_table_as: str | None = None
     """For a dbt source, the asset whose table it names."""
+    from_dbt: AssetDecisions | None = None
+    """What dbt's meta says of who may see it. Governance files are read anew for each query, and dbt is not."""
     inputs_key: str | None = None
     """A hash of its inputs' columns as they were when its SQL was traced."""
 
@@ -182,6 +212,8 @@ class Catalog(Value):
     metrics: tuple[Metric, ...] = ()
     exposures: tuple[Exposure, ...] = ()
     entities: tuple[Entity, ...] = ()
+    combinations: tuple[Combination, ...] = ()
+    licenses: tuple[License, ...] = ()
     products: tuple[Product, ...] = ()
     batches: tuple[LandedBatch, ...] = ()
     notices: tuple[str, ...] = ()

@@ -42,6 +42,7 @@ COLUMNS = (
     *_text("type", "description", "described_by", "status", "cause", "calculation", "attribute"),
     ("tags", "VARCHAR[]"),
     ("declassified", "VARCHAR[]"),
+    ("licenses", "VARCHAR[]"),
 )
 LINEAGE = (
     *_text("asset", "column_name", "input_asset", "input_column"),
@@ -72,7 +73,7 @@ def _columns(catalog: Catalog) -> Iterator[Row]:
         for ordinal, column in enumerate(asset.columns, 1):
             described = (column.description, full_name(column.described_by) if column.described_by else None)
             made = (column.status, column.cause, column.calculation or None)
-            labels = (column.attribute, list(column.tags), list(column.declassify.tags if column.declassify else ()))
+            labels = (column.attribute, list(column.tags), list(column.lifted), list(column.licenses))
             yield asset.name, column.name, ordinal, column.type, *described, *made, *labels
 
 

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from onetruth.cli.terminal import printable
 
+LABEL_WIDTH = 16
 MAX_GUIDES = 30
 MAX_NAMES = 8
 MAX_NOTICES = 5
@@ -40,6 +41,12 @@ def line(*pieces: str | tuple[str, str]) -> Text:
 
 def indented(text: Text, spaces: int) -> Row:
     return Row(" " * spaces, " " * spaces, text)
+
+
+def facts(labelled: Iterable[tuple[str, str | Sequence[str] | None]]) -> list[Row]:
+    """A line for each label that has a value."""
+    texts = ((label, line(value if isinstance(value, str) else some(value))) for label, value in labelled if value)
+    return [Row(label.ljust(LABEL_WIDTH), " " * LABEL_WIDTH, text) for label, text in texts]
 
 
 def tags_of(tags: Iterable[str]) -> tuple[str, str]:

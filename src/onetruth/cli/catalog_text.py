@@ -6,16 +6,17 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from onetruth.catalog.describe import DescribedColumn, Description
+from onetruth.catalog.describe_meaning import AnyDescription, AttributeDescription, EntityDescription
 from onetruth.catalog.find import Found
 from onetruth.catalog.graph import Lineage
 from onetruth.catalog.graph_values import ColumnNode
 from onetruth.catalog.impact import Affected, Impact
 from onetruth.catalog.trace import Trace
-from onetruth.cli.catalog_lines import Row, by_asset, indented, line, notices, shortened, some, tags_of
+from onetruth.cli.catalog_lines import by_asset, facts, indented, line, notices, shortened, tags_of
+from onetruth.cli.catalog_meaning import attribute_lines, entity_lines
 from onetruth.cli.catalog_tree import trace_tree
 from onetruth.failures import counted
 
-LABEL_WIDTH = 16
 MAX_INDIRECT = 20
 NAME_WIDTH, TYPE_WIDTH = 32, 16
 REACHES = {
@@ -114,6 +115,12 @@ def _affected(found: Affected) -> Iterator[RenderableType]:
         yield indented(line((found.file, "dim")), 4)
 
 
+def any_description_text(found: AnyDescription) -> RenderableType:
+    if isinstance(found, EntityDescription):
+        return Group(*entity_lines(found))
+    return Group(*attribute_lines(found)) if isinstance(found, AttributeDescription) else describe_text(found)
+
+
 def describe_text(asset: Description) -> RenderableType:
     standing = (f"tier {asset.tier}", ("certified" if asset.certified else "", "green"))
     kind = " ".join(filter(None, dict.fromkeys([asset.materialized, asset.kind])))
@@ -123,10 +130,7 @@ def describe_text(asset: Description) -> RenderableType:
     if asset.description:
         parts += [line(paragraph) for paragraph in asset.description.split("\n\n")]
     parts.append(Text())
-    for label, value in _facts(asset):
-        if value:
-            text = line(value if isinstance(value, str) else some(value))
-            parts.append(Row(label.ljust(LABEL_WIDTH), " " * LABEL_WIDTH, text))
+    parts += facts(_facts(asset))
     parts.append(Text())
     names = min(max((len(column.name) for column in asset.columns), default=0), NAME_WIDTH)
     types = min(max((len(column.type or "") for column in asset.columns), default=0), TYPE_WIDTH)
@@ -149,6 +153,8 @@ def _facts(asset: Description) -> list[tuple[str, str | Sequence[str] | None]]:
         ("Deprecated", asset.deprecation_date and asset.deprecation_date[:10]),
         ("Contract", "enforced" if asset.contract else None),
         ("Key", asset.key),
+        ("Freshness", asset.freshness),
+        ("Unfiltered", [f"by {each.policy}, says {each.by}: {each.reason}" for each in asset.unfiltered]),
         ("File", asset.file),
         ("URL", asset.url),
         ("Built", built),
@@ -181,8 +187,12 @@ def _described(column: DescribedColumn, name_width: int, type_width: int) -> Ite
     if column.description:
         origin = f"(from {column.described_by})" if column.described_by else ""
         yield indented(line(column.description, (origin, "dim")), 4)
+    for reason in column.reasons:
+        path = f": {' → '.join(reason.path)}" if len(reason.path) > 1 else ""
+        yield indented(line((f"#{reason.tag} {reason.cause}{path}", "dim")), 4)
     if lifted := column.declassify:
-        yield indented(line((f"not {', '.join(lifted.tags)}, says {lifted.by}: {lifted.reason}", "dim")), 4)
+        lapse = ("lapsed: its calculation has changed" if column.lapsed else "", "yellow")
+        yield indented(line((f"not {', '.join(lifted.tags)}, says {lifted.by}: {lifted.reason}", "dim"), lapse), 4)
     if column.status == "unknown":
         yield indented(line((f"unknown: {column.cause}", "yellow")), 4)
 

@@ -70,6 +70,17 @@ class AssetDecisions(Named):
     columns: tuple[AssetColumn, ...] = ()
 
 
+def source_decisions(source: Source) -> tuple[AssetDecisions, AssetDecisions]:
+    """What a source's entry decides for its Bronze table, which takes its tags from Silver, and for its Silver one."""
+    shared = source.model_dump(include={"description", "owner", "steward", "domain", "tier"}, exclude_unset=True)
+    own = {key: getattr(source, key) for key in ("sensitivity", "freshness", "checks")}
+    columns = [column.model_dump(include=set(AssetColumn.model_fields)) for column in source.columns]
+    return (
+        AssetDecisions.model_validate(shared | {"name": source.bronze}),
+        AssetDecisions.model_validate(shared | own | {"name": source.silver, "columns": columns}),
+    )
+
+
 class Product(Value):
     """Assets that are offered together. They take its owner, steward and domain unless they have their own."""
 

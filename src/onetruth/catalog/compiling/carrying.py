@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from onetruth.catalog.compiling.draft import Draft, DraftAsset, DraftColumn
+from onetruth.catalog.labels.marks import lasting
 from onetruth.catalog.model import Asset, CatalogColumn, ColumnId, Edge
 
 WITHDRAWN = "its inputs were declared, and no longer are"
@@ -27,16 +28,13 @@ def keep_earlier_rows(draft: Draft) -> None:
         earlier = draft.earlier(asset)
         if earlier is None or asset.table is None:
             continue
-        keeps_rows = asset.table.appended or asset.properties.kind == "snapshot"
-        if not (keeps_rows or asset.carried or asset.properties.stale):
+        if not (asset.keeps_rows or asset.carried or asset.properties.stale):
             continue
         for old in earlier.columns:
             if not (column := asset.find(old.name)):
                 continue
-            # Bronze is tagged anew from Silver. A payload's earlier tags would reach every column made from it.
-            raw = asset.properties.source and asset.properties.layer == "bronze"
-            column.kept_tags |= {*old.sensitivity, *old.kept_tags} if raw else set(old.tags)
-            if keeps_rows:
+            column.kept |= lasting(earlier, old)
+            if asset.keeps_rows:
                 _add_history(asset, column, old)
             _bridge(draft, column, before)
 

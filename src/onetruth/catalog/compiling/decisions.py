@@ -1,6 +1,5 @@
 """Applies what people have decided about assets and columns: first dbt's meta, then the governance files."""
 
-import fnmatch
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,9 +7,9 @@ from onetruth.artifacts.nodes import Node
 from onetruth.catalog.compiling.draft import Draft, DraftAsset, DraftColumn
 from onetruth.catalog.compiling.meta import node_decisions
 from onetruth.catalog.compiling.references import References
-from onetruth.catalog.model import Edge
+from onetruth.catalog.model import Edge, is_stamp
 from onetruth.catalog.names import external_name
-from onetruth.config.governance import AssetColumn, AssetDecisions, System
+from onetruth.config.governance import AssetColumn, AssetDecisions, System, source_decisions
 from onetruth.errors import suggest
 
 _ADDING_UP = ("previous_names", "unfiltered", "checks")
@@ -38,7 +37,9 @@ def apply_decisions(draft: Draft) -> None:
     _link_same_tables(draft)
     for entry in entries:
         for column in entry.asset.columns.values() if entry.decisions.sensitivity else ():
-            column.sensitivity |= set(entry.decisions.sensitivity)
+            column.sensitivity |= set(() if is_stamp(column.name, column.status) else entry.decisions.sensitivity)
+        if entry.node:
+            entry.asset.from_dbt = _about_access(entry.decisions)
     _fill_from_products_and_groups(draft, references)
     _check_the_rest(draft, references)
 
@@ -48,13 +49,8 @@ def _entries(draft: Draft, references: References) -> Iterator[_Entry]:
     for node in (*manifest.nodes.values(), *manifest.sources.values()):
         yield _Entry(draft.assets[draft.names[node.id]], node_decisions(draft, node), references.of(node), node)
     for source in decisions.sources:
-        labels = source.model_dump(include=set(AssetDecisions.model_fields) - {"columns", "checks"}, exclude_unset=True)
-        columns = [column.model_dump(include=set(AssetColumn.model_fields)) for column in source.columns]
-        contracted = {"columns": columns, "checks": source.checks}
-        place = references.at("sources", source.name)
-        # Bronze takes its tags from Silver.
-        yield _Entry(draft.assets[source.bronze], AssetDecisions.model_validate(labels | {"sensitivity": ()}), place)
-        yield _Entry(draft.assets[source.silver], AssetDecisions.model_validate(labels | contracted), place)
+        for entry in source_decisions(source):
+            yield _Entry(draft.assets[entry.name], entry, references.at("sources", source.name))
     for system in decisions.systems:
         labels = system.model_dump(include=set(AssetDecisions.model_fields))
         asset = draft.assets[external_name(system.name)]
@@ -153,7 +149,7 @@ def _fill_from_products_and_groups(draft: Draft, references: References) -> None
         asset.update(**{key: value for key, value in defaults.items() if getattr(asset.properties, key) is None})
 
     for product in draft.facts.governance.decisions.products:
-        for name in _matching(draft, references.at("products", product.name), product.assets):
+        for name in references.at("products", product.name).matching(product.assets):
             asset = draft.assets[name]
             asset.update(products=tuple(sorted({*asset.properties.products, product.name})))
             fill(
@@ -167,16 +163,16 @@ def _fill_from_products_and_groups(draft: Draft, references: References) -> None
 
 def _check_the_rest(draft: Draft, references: References) -> None:
     decisions = draft.facts.governance.decisions
-    for policy in decisions.row_policies:
-        _matching(draft, references.at("row_policies", policy.name), policy.assets)
     for entity in decisions.entities:
         for name in entity.key:
             references.at("entities", entity.name).attribute(f"{entity.name}.{name}")
 
 
-def _matching(draft: Draft, references: References, patterns: tuple[str, ...]) -> list[str]:
-    found: list[str] = []
-    for pattern in patterns:
-        fitting = fnmatch.filter(draft.assets, pattern.lower()) if "*" in pattern else []
-        found += fitting or filter(None, [references.asset(pattern)])
-    return found
+def _about_access(decisions: AssetDecisions) -> AssetDecisions | None:
+    keys = {"sensitivity", "attribute", "declassify", "previous_names", "unfiltered", "domain"}
+    said = decisions.model_dump(include=keys, exclude_defaults=True)
+    columns = [(column.name, column.model_dump(include=keys, exclude_defaults=True)) for column in decisions.columns]
+    listed = [{"name": name, **values} for name, values in columns if values]
+    return (
+        AssetDecisions.model_validate({"name": decisions.name, "columns": listed, **said}) if said or listed else None
+    )

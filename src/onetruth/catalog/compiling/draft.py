@@ -8,7 +8,7 @@ from onetruth.artifacts.nodes import Node
 from onetruth.catalog.compiling.facts import Facts, Table
 from onetruth.catalog.lookup import Lookup, spelled
 from onetruth.catalog.model import Asset, AssetProperties, CatalogColumn, ColumnId, Edge, Status
-from onetruth.config.governance import Declassification
+from onetruth.config.governance import AssetDecisions, Declassification
 from onetruth.config.labels import Tag
 from onetruth.errors import ConfigError
 from onetruth.lineage.model import Kind, Role
@@ -34,8 +34,11 @@ class DraftColumn:
     attribute: str | None = None
     sensitivity: set[Tag] = field(default_factory=set)
     declassify: Declassification | None = None
-    kept_tags: set[Tag] = field(default_factory=set)
-    tags: set[Tag] = field(default_factory=set)
+    covered_by: set[str] = field(default_factory=set)
+    judged_key: str | None = None
+    calculation_key: str | None = None
+    lapsed: bool = False
+    kept: set[str] = field(default_factory=set)
 
     def reads(self, edge: Edge) -> None:
         """Adds an edge. A value that is a copy along one path and calculated along another is calculated."""
@@ -49,7 +52,7 @@ class DraftColumn:
         self.status, self.cause = status, cause
 
     def freeze(self) -> CatalogColumn:
-        sets = {key: sorted(getattr(self, key)) for key in ("chosen_by", "sensitivity", "kept_tags", "tags")}
+        sets = {key: sorted(getattr(self, key)) for key in ("chosen_by", "sensitivity", "covered_by", "kept")}
         edges = [self.edges[origin] for origin in sorted(self.edges)]
         cause = self.cause or ("its query is not known to make it" if self.status == "unknown" else None)
         return CatalogColumn.model_validate(vars(self) | sets | {"edges": edges, "cause": cause})
@@ -69,6 +72,7 @@ class DraftAsset:
     cause: str | None = None
     same_table_as: str | None = None
     inputs_key: str | None = None
+    from_dbt: AssetDecisions | None = None
     carried: bool = False
     """Whether its lineage is taken from the previous Catalog."""
 
@@ -79,6 +83,11 @@ class DraftAsset:
     @property
     def ephemeral(self) -> bool:
         return self.properties.materialized == "ephemeral"
+
+    @property
+    def keeps_rows(self) -> bool:
+        """Whether some of its rows were made by an earlier build."""
+        return self.table is not None and (self.table.appended or self.properties.kind == "snapshot")
 
     def update(self, **properties: Any) -> None:
         """Sets those properties that are given."""
@@ -118,6 +127,7 @@ class DraftAsset:
             filters=tuple(sorted(self.filters)),
             cause=self.cause,
             same_table_as=self.same_table_as,
+            from_dbt=self.from_dbt,
             inputs_key=self.inputs_key,
         )
 

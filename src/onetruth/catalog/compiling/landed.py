@@ -2,6 +2,7 @@
 
 from onetruth.catalog.compiling.carrying import carry_lineage
 from onetruth.catalog.compiling.draft import Draft, DraftAsset
+from onetruth.catalog.labels.marks import lasting
 from onetruth.catalog.model import ColumnId, Edge
 from onetruth.config.sources import Source
 
@@ -51,7 +52,7 @@ def _link(draft: Draft, source: Source, bronze: DraftAsset, silver: DraftAsset) 
         if not contracted and earlier:
             # The contract has dropped it, and --select has left the table as it was.
             for old in (old for old in earlier.columns if old.name == column.name):
-                column.kept_tags |= set(old.tags)
+                column.kept |= lasting(earlier, old)
                 for edge in old.edges:
                     column.reads(edge)
     if source.mode == "merge":

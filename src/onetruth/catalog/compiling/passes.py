@@ -9,12 +9,14 @@ from onetruth.catalog.compiling.ephemeral import separate_ephemerals
 from onetruth.catalog.compiling.facts import Facts
 from onetruth.catalog.compiling.hooks import weigh_hooks
 from onetruth.catalog.compiling.landed import link_loaded_sources
+from onetruth.catalog.compiling.lapses import judge_declassifications
 from onetruth.catalog.compiling.outline import attach_tests, outline
 from onetruth.catalog.compiling.own_columns import follow_own_columns
+from onetruth.catalog.compiling.protections import apply_protections
 from onetruth.catalog.compiling.queries import trace_queries
 from onetruth.catalog.compiling.snapshots import add_snapshot_columns
-from onetruth.catalog.compiling.tags import spread_tags
 from onetruth.catalog.compiling.unseen import weigh_unseen_sql
+from onetruth.catalog.labels.labelling import Labelling
 from onetruth.catalog.model import FORMAT, Build, Catalog
 
 PASSES = (
@@ -29,7 +31,8 @@ PASSES = (
     keep_earlier_rows,
     apply_decisions,
     follow_own_columns,
-    spread_tags,
+    apply_protections,
+    judge_declassifications,
     inherit_descriptions,
 )
 
@@ -40,7 +43,7 @@ def compile_catalog(facts: Facts) -> Catalog:
         step(draft)
     decisions = facts.governance.decisions
     members = {name: asset.properties.products for name, asset in sorted(draft.assets.items())}
-    return Catalog(
+    catalog = Catalog(
         format=FORMAT,
         git_commit=facts.git_commit,
         last_build=_last_build(facts),
@@ -49,6 +52,8 @@ def compile_catalog(facts: Facts) -> Catalog:
         metrics=metrics(draft),
         exposures=exposures(draft),
         entities=decisions.entities,
+        combinations=decisions.combinations,
+        licenses=decisions.licenses,
         products=tuple(
             product.model_copy(update={"assets": tuple(name for name in members if product.name in members[name])})
             for product in decisions.products
@@ -56,6 +61,7 @@ def compile_catalog(facts: Facts) -> Catalog:
         batches=tuple(sorted(facts.batches, key=lambda batch: batch.id)),
         notices=tuple(dict.fromkeys(draft.notices)),
     )
+    return Labelling(catalog).applied()
 
 
 def _last_build(facts: Facts) -> Build | None:

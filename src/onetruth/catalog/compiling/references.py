@@ -1,5 +1,7 @@
 """Resolves the names in a decision, and says where a name that fits nothing is written."""
 
+import fnmatch
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from onetruth.artifacts.nodes import Node
@@ -38,6 +40,13 @@ class References:
         except UsageError as error:
             self.refuse(str(error))
         return None
+
+    def matching(self, patterns: Iterable[str]) -> list[str]:
+        found: list[str] = []
+        for pattern in patterns:
+            fitting = fnmatch.filter(self.draft.assets, pattern.lower()) if "*" in pattern else []
+            found += fitting or filter(None, [self.asset(pattern)])
+        return found
 
     def subject(self, text: str) -> tuple[str, str | None] | None:
         try:

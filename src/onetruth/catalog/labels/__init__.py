@@ -1,0 +1,1 @@
+"""Tags, attributes and licences, and how they flow along lineage."""

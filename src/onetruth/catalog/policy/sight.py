@@ -1,0 +1,130 @@
+"""What one reader sees of each asset, and why."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from onetruth.catalog.model import Asset, AssetProperties, Catalog, CatalogColumn, ColumnId
+from onetruth.catalog.policy.roles import Grant, Reader
+from onetruth.catalog.policy.rows import RowRule, row_rules
+from onetruth.config.access import MaskKind
+from onetruth.config.governance import Decisions
+from onetruth.config.labels import MASKING, Tag
+
+
+@dataclass(frozen=True)
+class Hidden:
+    mask: MaskKind
+    cause: str
+
+
+@dataclass(frozen=True)
+class RowFilter:
+    policy: str
+    columns: tuple[str, ...]
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sight:
+    grant: Grant | None
+    denied: str | None = None
+    """Why the asset cannot be read at all."""
+    hidden: Mapping[str, Hidden] = field(default_factory=dict)
+    filters: tuple[RowFilter, ...] = ()
+
+
+class Policy:
+    def __init__(self, catalog: Catalog, decisions: Decisions, today: date, newest: Catalog | None = None) -> None:
+        """`newest` is the project's newest Catalog, if `catalog` is an older one."""
+        self.catalog, self.decisions = catalog, decisions
+        self._ended = {terms.name: terms.expires for terms in decisions.licenses if terms.has_ended(today)}
+        self._rows = row_rules(catalog.assets, decisions.row_policies)
+        self._newest_rows = row_rules(newest.assets, decisions.row_policies) if newest else {}
+
+    def row_rules(self, name: str) -> Sequence[RowRule]:
+        """Those along the release's own lineage, and those that reach the asset only as the project is now."""
+        asset, own = self.catalog.assets[name], self._rows.get(name, [])
+        later = self._newest_rows.get(asset.later_names[0] if asset.later_names else name, ())
+        return own + [
+            RowRule(rule.policy, rule.origin, _earlier_columns(asset, rule.columns))
+            for rule in later
+            if all(rule.policy != other.policy for other in own)
+        ]
+
+    def sight(self, reader: Reader, name: str) -> Sight:
+        """Of a name that is no asset, such as an observation table, it tells only whether it is granted."""
+        asset = self.catalog.assets.get(name)
+        grant = reader.grant(asset or AssetProperties(name=name, kind="source"))
+        if grant is None:
+            return Sight(None, f"no role of {reader.name} may read it")
+        return self.beyond_grant(reader, name, grant) if asset else Sight(grant)
+
+    def beyond_grant(self, reader: Reader, name: str, grant: Grant | None = None) -> Sight:
+        asset = self.catalog.assets[name]
+        rules = [rule for rule in self.row_rules(name) if not reader.has_any(rule.policy.exempt)]
+        if unfit := next((rule for rule in rules if not rule.columns), None):
+            return Sight(grant, _unfilterable(name, unfit))
+        filters = tuple(
+            RowFilter(rule.policy.name, rule.columns, reader.attributes.get(rule.policy.attribute.lower(), ()))
+            for rule in rules
+        )
+        hidden = {column.name: found for column in asset.columns if (found := self._hidden(reader, name, column))}
+        return Sight(grant, None, hidden, filters)
+
+    def _hidden(self, reader: Reader, asset: str, column: CatalogColumn) -> Hidden | None:
+        if ended := [name for name in column.licenses if name in self._ended]:
+            return Hidden("redact", f"the licence {ended[0]} ended on {self._ended[ended[0]]}")
+        if column.forgotten and not reader.unmask >= MASKING:
+            return Hidden("redact", "the project no longer has it, so its tags cannot be told")
+        if not (tags := sorted(MASKING.intersection(column.tags) - reader.unmask)):
+            return None
+        masks = {self._mask(reader, (asset, column.name), column, tag) for tag in tags}
+        return Hidden(masks.pop() if len(masks) == 1 else "redact", f"it is {' and '.join(tags)}")
+
+    def _mask(self, reader: Reader, name: ColumnId, column: CatalogColumn, tag: Tag) -> MaskKind:
+        """The most specific mask that fits. Where equally specific ones disagree, nothing is shown."""
+        fitting = [
+            ((bool(mask.attributes), bool(mask.roles)), mask.show)
+            for mask in self.decisions.masks
+            if mask.tag == tag
+            and (not mask.roles or reader.has_any(mask.roles))
+            and (not mask.attributes or _holds_only(column, set(map(str.lower, mask.attributes))))
+        ]
+        shown = {show for rank, show in fitting if rank == max(fitting)[0]}
+        if len(shown) != 1:
+            return "redact"
+        # The last four of a calculated value, such as a reversed one, could be any part of the original.
+        partial = not shown.isdisjoint(("last_four", "year"))
+        return "redact" if partial and not self._is_verbatim(name, tag, set()) else shown.pop()
+
+    def _is_verbatim(self, name: ColumnId, tag: Tag, seen: set[ColumnId]) -> bool:
+        """Whether it is the very column that was classified, or an unchanged copy of it."""
+        asset = self.catalog.assets.get(name[0])
+        column = next((each for each in asset.columns if each.name == name[1]), None) if asset else None
+        if column is None or column.status == "unknown":
+            return False
+        if column.attribute or tag in column.sensitivity or name in seen:
+            return True
+        seen.add(name)
+        return bool(column.edges) and all(
+            edge.kind == "copy" and self._is_verbatim(edge.origin, tag, seen) for edge in column.edges
+        )
+
+
+def _holds_only(column: CatalogColumn, attributes: set[str]) -> bool:
+    return column.attribute in attributes or (bool(column.attributes) and attributes >= set(column.attributes))
+
+
+def _earlier_columns(asset: Asset, later: Sequence[str]) -> tuple[str, ...]:
+    return tuple(column.name for column in asset.columns if column.known_as & set(map(str.lower, later)))
+
+
+def _unfilterable(name: str, rule: RowRule) -> str:
+    policy = rule.policy
+    if rule.origin == name:
+        return f'the row policy {policy.name} needs its column "{policy.column}", which it lacks'
+    return (
+        f"it holds rows of {rule.origin}, and has no unchanged copy of the column that the row policy {policy.name} "
+        "filters by. Its owner can add one, or record under unfiltered why it is safe"
+    )
