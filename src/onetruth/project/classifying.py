@@ -1,0 +1,76 @@
+"""Samples what is to be classified, and writes down what a steward makes of the proposals."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from onetruth.access.results import QueryResult
+from onetruth.catalog.model import Catalog, ColumnId
+from onetruth.classify.proposing import Proposal, Scan
+from onetruth.config.editing import Edit, Entry, named
+from onetruth.config.governance import Decisions
+from onetruth.engines.duckdb.sampling import sample_query
+from onetruth.errors import UsageError
+from onetruth.review.past.entries import asset_entry_name
+from onetruth.values import Value
+
+SAMPLE_SIZE = 500
+
+
+class Classification(Value):
+    scanned: int
+    """Columns."""
+    proposals: tuple[Proposal, ...] = ()
+    """Those that are still open."""
+    accepted: tuple[Proposal, ...] = ()
+    declined: tuple[Proposal, ...] = ()
+    files: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+def sample(
+    scan: Scan, query: Callable[[str], QueryResult], progress: Callable[[str], None]
+) -> tuple[dict[ColumnId, list[str]], list[str]]:
+    """The values by column, and a notice for each table that could not be read."""
+    samples: dict[ColumnId, list[str]] = {}
+    notices = []
+    wanted = scan.to_sample()
+    for number, (asset, columns) in enumerate(wanted.items(), 1):
+        progress(f"Sampling {number} of {len(wanted)}: {asset}")
+        try:
+            (row,) = query(sample_query(asset, [(column.name, column.type) for column in columns], SAMPLE_SIZE))
+        except UsageError:
+            # The engine's own words may quote a value.
+            notices.append(
+                f'{asset} could not be read, so only its names were judged. Try: onetruth sql "from {asset}"'
+            )
+            continue
+        samples |= {(asset, column.name): values or [] for column, values in zip(columns, row, strict=True)}
+    return samples, notices
+
+
+def accept_proposals(root: Path, catalog: Catalog, decisions: Decisions, proposals: Sequence[Proposal]) -> list[str]:
+    edit = Edit(root)
+    for proposal in proposals:
+        column = _column_entry(edit, catalog, proposal)
+        meant = decisions.attributes().get(proposal.attribute or "")
+        if proposal.attribute:
+            column.setdefault("attribute", proposal.attribute)
+        if more := [tag for tag in proposal.tags if not (meant and tag in meant.sensitivity)]:
+            column["sensitivity"] = list(dict.fromkeys((*column.get("sensitivity", ()), *more)))
+    return edit.save()
+
+
+def _column_entry(edit: Edit, catalog: Catalog, proposal: Proposal) -> Entry:
+    asset = catalog.assets[proposal.asset]
+    source = edit.find("sources", asset.source) if asset.source and asset.layer == "silver" else None
+    contracted = named(source["columns"], proposal.column) if source else None
+    return contracted or edit.entry("assets", asset_entry_name(edit, asset), "columns", proposal.column)
+
+
+def decline_proposals(root: Path, proposals: Sequence[Proposal], reason: str | None, by: str | None) -> list[str]:
+    edit = Edit(root)
+    for proposal in proposals:
+        entry = edit.entry("declined", proposal.name)
+        entry["kinds"] = [*entry.get("kinds", ()), proposal.kind]
+        entry.update({key: value for key, value in (("reason", reason), ("by", by)) if value})
+    return edit.save()

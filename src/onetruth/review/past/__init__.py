@@ -1,0 +1,1 @@
+"""Metadata under version control: renames, history, and taking one change back."""
