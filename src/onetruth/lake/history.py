@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-from onetruth.errors import UsageError, suggest
+from onetruth.errors import Refusal, UsageError, suggest
 from onetruth.state import releases
 from onetruth.state.database import State
 from onetruth.state.records import PRODUCTION, Release
@@ -34,9 +34,24 @@ def find_release(state: State, environment: str, when: When | None) -> Release |
     if re.fullmatch(r"[0-9]+", str(when)):
         if len(str(when)) < 10 and (release := releases.by_id(state, int(str(when)))):
             return release
+        refuse_retired(state, int(str(when)))
         raise UsageError(f"There is no release {when}. It may have expired. See those kept with: onetruth releases")
     current_release(state, environment)
-    return _in_force(releases.history(state, environment), _moment(when))
+    retired = (release for release in releases.retired(state) if release.environment == environment)
+    known = sorted((*releases.history(state, environment), *retired), key=lambda release: -release.id)
+    release = _in_force(known, _moment(when))
+    if release.retired_by:
+        refuse_retired(state, release.id)
+    return release
+
+
+def refuse_retired(state: State, number: int | None) -> None:
+    for release in releases.retired(state):
+        if release.id == number:
+            raise Refusal(
+                f"Release {number} was retired for good by erasure {release.retired_by}, since it held what was "
+                "erased. See those kept with: onetruth releases"
+            )
 
 
 def _moment(when: When) -> datetime:

@@ -15,6 +15,7 @@ from onetruth.state import schema
 class State:
     def __init__(self, file: Path) -> None:
         self.file = file
+        self._shared: Connection | None = None
         # The driver's own transactions start too late for a consistent read, so BEGIN is sent below.
         self._engine = create_engine(
             URL.create("sqlite", database=str(file)),
@@ -64,7 +65,24 @@ class State:
             yield connection
 
     @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Makes one transaction of everything that is read and written through this object meanwhile."""
+        with self.writing() as self._shared:
+            try:
+                yield
+            finally:
+                self._shared = None
+
+    def vacuum(self) -> None:
+        """Writes the file anew. Until then, what was deleted can still be read in its free pages."""
+        with self._transaction("vacuum"):
+            pass
+
+    @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
+        if self._shared:
+            yield self._shared
+            return
         try:
             with self._engine.begin() as connection:
                 connection.exec_driver_sql("pragma foreign_keys = on")

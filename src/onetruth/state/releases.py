@@ -83,12 +83,17 @@ def all_current(state: State) -> list[Release]:
 
 
 def by_id(state: State, number: int) -> Release | None:
-    return next(iter(_headers(state, _HEADERS.where(releases.c.id == number))), None)
+    return next(iter(_readable(_headers(state, _HEADERS.where(releases.c.id == number)))), None)
 
 
 def history(state: State, environment: str) -> list[Release]:
     """Newest first."""
-    return _headers(state, _HEADERS.where(releases.c.environment == environment))
+    return _readable(_headers(state, _HEADERS.where(releases.c.environment == environment)))
+
+
+def retired(state: State) -> list[Release]:
+    """Newest first."""
+    return [release for release in _headers(state, _HEADERS) if release.retired_by]
 
 
 def rolled_back(state: State, environment: str) -> list[Release]:
@@ -134,6 +139,16 @@ def expire(state: State, numbers: Collection[int]) -> None:
         _delete_releases(connection, releases.c.id.in_(numbers))
 
 
+def retire(state: State, spoilt: Collection[Release], erasure: int) -> None:
+    """Empties releases for good. None of them may be current."""
+    with state.writing() as connection:
+        for release in spoilt:
+            body = release.model_copy(update={"retired_by": erasure, "catalog": ""}).model_dump_json()
+            connection.execute(update(releases).where(releases.c.id == release.id).values(body=body, tests="{}"))
+            connection.execute(delete(release_assets).where(release_assets.c.release_id == release.id))
+        _delete_unheld_versions(connection)
+
+
 def drop_environment(state: State, environment: str) -> None:
     with state.writing() as connection:
         connection.execute(delete(environments).where(environments.c.name == environment))
@@ -145,6 +160,10 @@ def drop_environment(state: State, environment: str) -> None:
 
 def _delete_releases(connection: Connection, condition: Any) -> None:
     connection.execute(delete(releases).where(condition))
+    _delete_unheld_versions(connection)
+
+
+def _delete_unheld_versions(connection: Connection) -> None:
     connection.execute(delete(asset_versions).where(asset_versions.c.id.not_in(select(release_assets.c.version_id))))
 
 
@@ -167,6 +186,10 @@ def _pin(connection: Connection, number: int, pinned: Contents) -> None:
 def _headers(state: State, query: Any) -> list[Release]:
     with state.reading() as connection:
         return [_release(row) for row in connection.execute(query.order_by(releases.c.id.desc()))]
+
+
+def _readable(found: list[Release]) -> list[Release]:
+    return [release for release in found if not release.retired_by]
 
 
 def _release(row: Row[Any]) -> Release:

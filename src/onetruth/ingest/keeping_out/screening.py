@@ -1,0 +1,74 @@
+"""Takes those who are erased out of a new delivery, before any of it enters the lake."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from onetruth.config.sources import Source
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.erasing.conditions import Finder
+from onetruth.engines.duckdb.erasing.rewrites import known_by_hash
+from onetruth.engines.duckdb.loading.writing import group_size_of, write_batch
+from onetruth.errors import Refusal
+from onetruth.ingest.formats.layout import Layout
+from onetruth.ingest.keeping_out.sieve import Sieve
+from onetruth.ingest.keeping_out.subject import Subject, mapped, salt
+from onetruth.ingest.keeping_out.tombstones import KeptOut, key_scope
+from onetruth.lake.decoding import Undecodable, texts_in
+from onetruth.state.records import Batch
+
+
+@dataclass(frozen=True)
+class Screened:
+    batch: Batch
+    blanked: int
+    is_clean: bool
+    """Whether the delivery's original may be kept."""
+
+
+def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, original: Path, rows: Path) -> Screened:
+    """Rewrites the Bronze file `rows` in place. The hashes give back the plain values that this delivery holds."""
+    stones = kept_out.tombstones
+    source = mapped(source, stones.attributes.get(source.name, {}))
+    try:
+        texts = kept_out.texts_among(texts_in(original, rows.parent, list(filter(None, [source.read.encoding]))))
+        is_clean = not texts
+    except Undecodable:
+        texts, is_clean = kept_out.texts_among(texts_in(rows, rows.parent)), False
+
+    sieve = Sieve(database, source, batch, rows)
+
+    def known(scope: str, text: str) -> frozenset[str]:
+        hashes = list(stones.hashes.get(scope, ()))
+        return frozenset(hashes and known_by_hash(database, sieve.rows, text, salt(kept_out.secret, scope), hashes))
+
+    values: dict[str, frozenset[str]] = {}
+    for column in source.columns:
+        if (attribute := column.attribute) and attribute in stones.hashes:
+            values[attribute] = values.get(attribute, frozenset()) | known(attribute, sieve.compared(column))
+    purged = {name: stones.purged[name].get(source.name, frozenset()) for name in kept_out.licenses}
+    subject = Subject(
+        values=values,
+        keys={source.name: known(key_scope(source.name), sieve.key)},
+        texts=texts,
+        purged={source.name: frozenset[str]().union(*purged.values())},
+    )
+    mentions, layout = subject.mentions(kept_out.secret), json.dumps(batch.layout)
+    if mentions.are_in(layout) and not Layout.model_validate(batch.layout).is_json:
+        raise Refusal(
+            f"{batch.path}: its header names someone who was erased. If it has no header, set read.header_row to 0."
+        )
+    finder = Finder(database, mentions.texts, mentions.are_in, mentions.blank)
+    rewrite = sieve.rewrite(subject, finder, kept_out.secret)
+    deleted, blanked = rewrite.count(database)
+    if deleted or blanked:
+        sifted = rows.with_suffix(".sifted")
+        write_batch(database, rewrite.query, batch.columns, sifted, group_size_of(database, rows))
+        sifted.replace(rows)
+    left = {
+        "rows": batch.rows - deleted,
+        "erased": deleted,
+        "purged": tuple(name for name, columns in purged.items() if columns),
+        "layout": json.loads(mentions.redact_json(layout)),
+    }
+    return Screened(batch.model_copy(update=left), blanked, is_clean and not (deleted or blanked or left["purged"]))

@@ -1,0 +1,132 @@
+"""Finds a subject in one batch of Bronze, and says how to rewrite it without them."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from onetruth.config.sources import NUMBERS, ContractColumn, Source
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.erasing import conditions as sql
+from onetruth.engines.duckdb.erasing.bronze import text_at
+from onetruth.engines.duckdb.erasing.rewrites import Rewrite, with_values
+from onetruth.engines.duckdb.loading.rules import Place
+from onetruth.engines.duckdb.parquet import scan
+from onetruth.errors import Refusal
+from onetruth.ingest.formats.layout import Layout
+from onetruth.ingest.keeping_out.mentions import dump_json, parse_json
+from onetruth.ingest.keeping_out.subject import Subject, on_erase
+from onetruth.ingest.matching import locate
+from onetruth.state.records import Batch
+
+
+class Sieve:
+    def __init__(self, database: Database, source: Source, batch: Batch, file: Path) -> None:
+        self.source, self._database, self._batch = source, database, batch
+        self._layout = layout = Layout.model_validate(batch.layout)
+        self._places = _places(layout, source.columns)
+        names = [column.name for column in layout.columns]
+        texts = {
+            _slot(name): text_at(place, layout.delimiter, names.index(place.column) if place.column else 0)
+            for name, place in self._places.items()
+        }
+        self.rows = with_values(scan(batch.columns, [file]), texts)
+
+    def compared(self, column: ContractColumn) -> str:
+        text = sql.cell(_slot(column.name)) if column.name in self._places else sql.joined_key(())
+        return sql.compared(text, column.kind.name in NUMBERS)
+
+    @property
+    def key(self) -> str:
+        columns = {column.name: column for column in self.source.columns}
+        return sql.joined_key([self.compared(columns[name]) for name in self.source.key])
+
+    def owners(self, attributes: Iterable[str]) -> list[ContractColumn]:
+        """The columns that say whom a row is about."""
+        wanted = set(attributes)
+        return [c for c in self.source.columns if c.attribute in wanted and on_erase(self.source, c) == "delete"]
+
+    def is_about(self, subject: Subject) -> str:
+        named = (self._holds(subject, column) for column in self.owners(subject.values))
+        return sql.any_of([*named, sql.among(self.key, subject.keys.get(self.source.name, ()))])
+
+    def rewrite(self, subject: Subject, finder: sql.Finder, secret: str) -> Rewrite:
+        rewrite = Rewrite(self._batch.columns, self.rows, [self.is_about(subject)])
+        owners = self.owners(subject.values)
+        found = [owner for owner in owners if owner.name in self._places]
+        rewrite.deletions += [finder.in_text(sql.cell(_slot(owner.name))) for owner in found]
+        # Where the columns cannot be told apart, nor can a row about them be told from a mention.
+        untold = sql.ALWAYS if owners and not found else sql.is_set("_fault")
+        rewrite.deletions.append(sql.all_of(untold, sql.any_of(map(finder.in_column, self._batch.columns))))
+
+        purged = subject.purged.get(self.source.name, frozenset())
+        if purged:
+            whole = purged.issuperset(column.name for column in self.source.columns)
+            unplaced = any(c.name in purged - self._places.keys() and not c.optional for c in self.source.columns)
+            rewrite.deletions.append(sql.ALWAYS if whole or unplaced else sql.is_set("_fault"))
+        blanks = {
+            column.name: sql.is_set(sql.cell(_slot(column.name))) if column.name in purged else held
+            for column in self.source.columns
+            for held in [self._holds(subject, column)]
+            if column.name in self._places and column not in owners and (column.name in purged or held != sql.NEVER)
+        }
+        self._blank(rewrite, blanks, finder, secret)
+        return rewrite
+
+    def _blank(self, rewrite: Rewrite, blanks: dict[str, str], finder: sql.Finder, secret: str) -> None:
+        (payload,) = (column for column in self._batch.columns if column.name == "_payload")
+        mentioned = finder.in_column(payload)
+        left = sql.either(mentioned, finder.blanked(payload), "_payload")
+        for name, condition in blanks.items():
+            place = self._places[name]
+            if place.column:
+                rewrite.replace(place.column, condition)
+            if place.paths or place.sheet_position is not None:
+                without = sql.function(self._database, partial(_without, place), "VARCHAR")
+                left = sql.either(condition, without(left), left)
+        for column in self._batch.columns:
+            if not column.name.startswith("_"):
+                rewrite.replace(column.name, finder.in_column(column), finder.blanked(column))
+        touched = sql.any_of([mentioned, *blanks.values(), *map(rewrite.changes, rewrite.cells)])
+        # A text file's payload only repeats the cells. A sheet's says which of them are numbers.
+        rewrite.replace("_payload", touched, sql.NULL if self._layout.delimiter else left)
+        rewrite.replace("_row_hash", touched, sql.rehashed("_row_hash", secret))
+        # The contract would reject a row that has lost its key.
+        for name in {*self.source.key, self.source.newest_by} & self._places.keys():
+            rewrite.deletions += [blanks.get(name, sql.NEVER), finder.in_text(sql.cell(_slot(str(name))))]
+
+    def _holds(self, subject: Subject, column: ContractColumn) -> str:
+        return sql.among(self.compared(column), subject.values.get(column.attribute or "", ()))
+
+
+def _slot(name: str) -> str:
+    return f"_text of {name}"
+
+
+def _places(layout: Layout, columns: tuple[ContractColumn, ...]) -> dict[str, Place]:
+    """Where each column is, as far as can be told: an old batch need not fit today's contract."""
+    places = {}
+    for order, column in enumerate(columns, 1):
+        placed = column if layout.headed else column.model_copy(update={"position": column.position or order})
+        renamed = (column.model_copy(update={"header": name}) for name in (column.name, *column.previous_names))
+        for spelling in (placed, *renamed):
+            try:
+                (place,) = locate(layout, [spelling])
+            except Refusal:
+                continue
+            if place.column or place.paths:
+                places[column.name] = place
+                break
+    return places
+
+
+def _without(place: Place, payload: str) -> str:
+    record = parse_json(payload)
+    if place.sheet_position is not None:
+        return dump_json([None if index == place.sheet_position else cell for index, cell in enumerate(record)])
+    for path in place.paths:
+        holder = record
+        for key in path[:-1]:
+            holder = holder.get(key) if isinstance(holder, dict) else None
+        if isinstance(holder, dict) and path[-1] in holder:
+            holder[path[-1]] = None
+    return dump_json(record)
