@@ -1,14 +1,18 @@
 """Lands a source's new deliveries in Bronze. A refused delivery is recorded and kept, and stops nothing here."""
 
 import hashlib
+import shutil
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from onetruth.config.sources import Source
 from onetruth.errors import Refusal
+from onetruth.failures import counted
 from onetruth.ingest.arrivals import Arrival, by_name, current_batches, find_arrivals, in_order_of_arrival
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Stamp, write_bronze
 from onetruth.ingest.intake import Intake
+from onetruth.ingest.keeping_out.tombstones import KeptOut
 from onetruth.lake.files import flush, removed_on_failure, replacing
 from onetruth.lake.hashes import FileHashes
 from onetruth.lake.layout import original_file
@@ -23,10 +27,15 @@ class Landing:
         self._ledger = batches.ledger(self._lake.state, source.name)
         self._read_key, self._contract_key = digest(source.read), source.contract_key
         self._made: list[Batch] = []
+        self._kept_out = KeptOut(self._lake)
+        self._files: dict[str, str] = {}
+        """The file behind each path in the ledger, where its name is that of someone who was erased."""
 
     def land(self, hashes: FileHashes) -> list[Batch]:
         """Returns the batches that it recorded."""
         arrivals = find_arrivals(self._lake.project, self._source, hashes)
+        if self._kept_out:
+            arrivals = list(map(self._unnamed, arrivals))
         held = {batch.path: batch for batch in self._ledger}
         new = [a for a in arrivals if a.path not in held or held[a.path].content_hash != a.content_hash]
         ordered = in_order_of_arrival(new)
@@ -40,6 +49,11 @@ class Landing:
         self._land_orphaned_copies()
         self._read_again_under_new_settings()
         return self._made
+
+    def _unnamed(self, arrival: Arrival) -> Arrival:
+        path = self._kept_out.redact(arrival.path)
+        self._files[path] = arrival.path
+        return replace(arrival, path=path)
 
     def _receive(self, arrival: Arrival) -> None:
         if not self._keep_original(arrival.path, arrival.content_hash):
@@ -85,7 +99,7 @@ class Landing:
                 self._record(self._read(batch))
 
     def _is_in_place(self, batch: Batch) -> bool:
-        return (self._lake.project / batch.path).is_file()
+        return self._file(batch.path).is_file()
 
     def _read_again_under_new_settings(self) -> None:
         for batch in current_batches(self._source, self._ledger):
@@ -95,7 +109,7 @@ class Landing:
                 self._intake.warnings.append(
                     f"{batch.path} (batch {batch.id}) is gone, so it stays as it was read under the earlier settings."
                 )
-                keys = {"read_key": self._read_key, "contract_key": self._contract_key}
+                keys = {"read_key": self._read_key, "contract_key": self._contract_key, "purged": self._ended(batch)}
                 self._save(batch.model_copy(update=keys))
             elif batch.outcome == "refused":
                 self._record(self._read(batch))
@@ -104,12 +118,16 @@ class Landing:
                 self._record(again, batch.model_copy(update={"outcome": "read_again"}))
 
     def _is_outdated(self, batch: Batch) -> bool:
-        if batch.read_key != self._read_key:
+        if batch.read_key != self._read_key or batch.purged != self._ended(batch):
             return True
         if batch.contract_key == self._contract_key:
             return False
         # The contract's names help to find the header, so a batch that no contract has typed gets another reading.
         return not batches.was_typed(self._lake.state, batch.id, PRODUCTION)
+
+    def _ended(self, batch: Batch) -> tuple[str, ...]:
+        """Once a licence is renewed, what was purged can be read again."""
+        return tuple(name for name in batch.purged if name in self._kept_out.licenses)
 
     def _read(self, batch: Batch) -> Batch:
         self._intake.progress(f"Landing {batch.path}")
@@ -117,21 +135,41 @@ class Landing:
         read = {"loaded_at": now, "read_key": self._read_key, "contract_key": self._contract_key}
         known = max((other.columns for other in self._ledger), key=len, default=()) or SYSTEM_COLUMNS
         stamp = Stamp(batch_id=batch.id, system=self._source.system, loaded_at=now)
-        original, file = self._lake.path(original_file(batch.content_hash)), self._lake.new_file(self._source.bronze)
-        out = self._lake.path(file)
+        kept, file = self._lake.path(original_file(batch.content_hash)), self._lake.new_file(self._source.bronze)
+        original = kept if kept.exists() else self._unscreened(batch.content_hash)
+        out = self._lake.work / Path(file).name if self._kept_out else self._lake.path(file)
+        batch = batch.model_copy(update=read | {"erased": 0, "purged": ()})
         try:
-            with removed_on_failure(out):
+            with removed_on_failure(out, self._lake.path(file)):
                 made = write_bronze(self._intake.database(), original, batch.path, self._source, stamp, known, out)
-                flush(out)
+                rows = {"rows": made.rows, "columns": made.columns, "layout": made.layout.model_dump(mode="json")}
+                landed = batch.model_copy(update=rows | {"file": file, "outcome": "landed", "cause": None})
+                if self._kept_out:
+                    landed = self._screen(landed, original, out)
+                    shutil.move(out, self._lake.path(file))
+                flush(self._lake.path(file))
         except Refusal as refusal:
-            return batch.model_copy(
-                update=read | {"outcome": "refused", "cause": str(refusal), "file": None, "rows": 0}
+            cause = self._kept_out.redact(str(refusal))
+            return batch.model_copy(update={"outcome": "refused", "cause": cause, "file": None, "rows": 0})
+        notes = map(self._kept_out.redact, made.notes)
+        self._intake.warnings.extend(note if note.startswith(batch.path) else f"{batch.path}: {note}" for note in notes)
+        return landed
+
+    def _screen(self, batch: Batch, original: Path, rows: Path) -> Batch:
+        from onetruth.ingest.keeping_out.screening import screen
+
+        screened = screen(self._intake.database(), self._kept_out, self._source, batch, original, rows)
+        if screened.is_clean:
+            kept = self._lake.path(original_file(batch.content_hash))
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(original, kept)
+        else:
+            original.unlink()
+            self._intake.warnings.append(
+                f"{batch.path} holds what was erased: {counted(screened.batch.erased, 'row')} kept out, and "
+                f"{screened.blanked:,} blanked in part. Its original is not kept."
             )
-        self._intake.warnings.extend(
-            note if note.startswith(batch.path) else f"{batch.path}: {note}" for note in made.notes
-        )
-        rows = {"file": file, "rows": made.rows, "columns": made.columns, "layout": made.layout.model_dump(mode="json")}
-        return batch.model_copy(update=read | rows | {"outcome": "landed", "cause": None})
+        return screened.batch
 
     def _keep_original(self, path: str, content_hash: str) -> bool:
         """Copies a file into the lake, where it cannot change while it is read. False if it has changed already."""
@@ -139,12 +177,19 @@ class Landing:
         if kept.exists():
             return True
         try:
-            with replacing(kept) as draft:
-                if _copy(self._lake.project / path, draft) != content_hash:
+            with replacing(self._unscreened(content_hash) if self._kept_out else kept) as draft:
+                if _copy(self._file(path), draft) != content_hash:
                     raise FileNotFoundError(path)
         except FileNotFoundError:
             return False
         return True
+
+    def _unscreened(self, content_hash: str) -> Path:
+        """Where an original waits, outside the lake, until it is known to hold nothing that was erased."""
+        return self._lake.work / "unscreened" / content_hash
+
+    def _file(self, path: str) -> Path:
+        return self._lake.project / self._files.get(path, path)
 
     def _record(self, batch: Batch, *others: Batch) -> None:
         self._save(batch, *others)

@@ -1,6 +1,6 @@
 """Expires old releases, and deletes the files that nothing holds any more."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from onetruth.config.settings import Retention
@@ -9,7 +9,7 @@ from onetruth.lake.leases import leased_files
 from onetruth.lake.store import Lake, Progress
 from onetruth.state import batches, pointers, releases
 from onetruth.state.database import State
-from onetruth.state.records import PRODUCTION, Batch, Release
+from onetruth.state.records import PRODUCTION, Asset, Batch, Release
 from onetruth.values import Value
 
 
@@ -43,9 +43,7 @@ def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> C
                 expired.append(release.id)
 
     assets = list(releases.asset_versions_kept(state, without=expired))
-    tables = [asset.table for asset in assets if asset.table] + [table for _, table in pointers.all_live(state)]
-    held = {file for table in tables for file in files_of(table)}
-    held.update(release.catalog for release in kept)
+    held = _table_files(state, assets, kept)
 
     typed = {(asset.recipe.code, batch) for asset in assets if asset.kind == "source" for batch in asset.batches}
     unused = []
@@ -62,6 +60,30 @@ def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> C
         batches.forget_derivations(state, unused)
     # Only now: a reader that starts later can no longer find what has expired.
     held.update(leased_files(lake))
+    files, size = _delete_all_but(lake, held, dry_run)
+    return Collection(expired=sorted(expired), files=files, bytes=size, dry_run=dry_run)
+
+
+def delete_unnamed(lake: Lake, originals: Iterable[str]) -> None:
+    """Deletes `originals`, and every file that the state does not name, even under a reader. Expires nothing."""
+    state = lake.state
+    kept = [past for current in releases.all_current(state) for past in releases.history(state, current.environment)]
+    held = _table_files(state, list(releases.asset_versions_kept(state)), kept)
+    for derivation in batches.all_derivations(state):
+        held.update(filter(None, (derivation.accepted_file, derivation.rejected_file)))
+    for batch in batches.ledger(state):
+        held.update(filter(None, (batch.file, original_file(batch.content_hash))))
+    _delete_all_but(lake, held.difference(originals), dry_run=False)
+
+
+def _table_files(state: State, assets: Sequence[Asset], kept: Iterable[Release]) -> set[str]:
+    tables = [asset.table for asset in assets if asset.table] + [table for _, table in pointers.all_live(state)]
+    held = {file for table in tables for file in files_of(table)}
+    held.update(asset.quarantine.file for asset in assets if asset.quarantine and asset.quarantine.file)
+    return held | {release.catalog for release in kept}
+
+
+def _delete_all_but(lake: Lake, held: set[str], dry_run: bool) -> tuple[int, int]:
     files = size = 0
     for path in (lake.root / "lake").rglob("*"):
         inside = path.resolve().is_relative_to(lake.root)
@@ -69,7 +91,7 @@ def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> C
             files, size = files + 1, size + path.stat().st_size
             if not dry_run:
                 path.unlink()
-    return Collection(expired=sorted(expired), files=files, bytes=size, dry_run=dry_run)
+    return files, size
 
 
 def _bronze_files(lake: Lake, ledger: Iterable[Batch], retention: Retention) -> Iterable[str]:

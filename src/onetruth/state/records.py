@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from onetruth.engines.columns import Column
+from onetruth.state.quarantine import Quarantine
 from onetruth.values import Value
 
 PRODUCTION = "prod"
@@ -74,6 +75,7 @@ class Asset(Value):
     run_id: str
     built_at: datetime
     stale: bool = False
+    quarantine: Quarantine | None = None
     owner: str | None = None
     """This and the next three repeat the Catalog, so that a receipt need not load it."""
     tier: int = 3
