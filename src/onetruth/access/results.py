@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from onetruth.config.access import MaskKind
 from onetruth.engines.duckdb.answers import Answer
 from onetruth.values import Value
 
@@ -20,17 +21,34 @@ class ReceiptBatch(Value):
     loaded_at: datetime
 
 
+class ReceiptAsset(Value):
+    name: str
+    owner: str | None
+    tier: int
+    built_at: datetime
+    loaded_at: datetime | None
+    """When the newest delivery behind it landed."""
+
+
 class Receipt(Value):
     release: int | None
     """None before the first release, when only Bronze and the observations can be read."""
     released_at: datetime | None
     environment: str
     assets: list[str]
+    details: list[ReceiptAsset]
     stale: list[str]
     """Those of `assets` that a selective run left behind their inputs or their code."""
+    overdue: list[str]
+    """Those that are past their freshness SLA."""
+    incidents: list[str]
+    user: str | None
     masked: list[str]
+    masks: dict[str, MaskKind]
+    """What stands in for each of `masked`."""
     row_policies: list[str]
     batches: list[ReceiptBatch]
+    warnings: list[str]
 
 
 class QueryResult:

@@ -1,127 +1,173 @@
-"""A reader's view of one release."""
+"""One reader's way into one release. Each query is judged by the decisions of that moment, and logged."""
 
-import json
-import tempfile
-import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import closing
-from pathlib import Path
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from onetruth.access.budgets import charge, require_budget
+from onetruth.access.door import Door
+from onetruth.access.limits import answer_within, strictest
+from onetruth.access.log import Read, logged
 from onetruth.access.names import Names
-from onetruth.access.results import QueryResult, Receipt, ReceiptBatch
-from onetruth.config.settings import Settings
-from onetruth.engines.columns import Column
+from onetruth.access.receipts import batches_behind, receipt
+from onetruth.access.results import QueryResult
+from onetruth.access.stage import Shelf, Stage
+from onetruth.config.access import Limits, Workload
 from onetruth.engines.duckdb.answers import Answer, require_one_query
-from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.relations import confine, create_view, load_rows, select_all, union_all
-from onetruth.engines.duckdb.syntax import analyse
-from onetruth.errors import Refusal
-from onetruth.lake.catalogs import read_catalog
+from onetruth.engines.duckdb.database import QueryError
+from onetruth.engines.duckdb.mentions import mentions
+from onetruth.engines.duckdb.screening import screen
+from onetruth.engines.duckdb.syntax import syntax_of
+from onetruth.engines.duckdb.tree import Name, Node, parse
+from onetruth.errors import Refusal, UsageError, suggest
 from onetruth.lake.history import When, find_release
 from onetruth.lake.leases import Lease
-from onetruth.lake.mounting import mount, mounted_name
-from onetruth.lake.observation_tables import TABLES
-from onetruth.lake.store import Lake
-from onetruth.lake.tables import rows_of
-from onetruth.state import batches, pointers, releases
-from onetruth.state.records import Asset, Release, Table
+from onetruth.state import pointers, releases
+from onetruth.state.documents import secret
 
-_CATALOG_TABLES = ("governance.assets", "governance.columns", "governance.lineage")
+if TYPE_CHECKING:
+    from onetruth.access.guards import Guard
+    from onetruth.catalog.policy.sight import Policy
+
+# These come before any row is read.
+_OF_THE_QUERY = ("Binder Error", "Parser Error", "Catalog Error")
 
 
+@dataclass(frozen=True)
 class Session:
-    def __init__(self, lake: Lake, settings: Settings, user: str | None, environment: str, when: When | None) -> None:
-        if user is not None:
-            raise Refusal(f'Only the operator can read: roles and masks are not enforced yet, so "{user}" is refused.')
-        self._lake, self._settings, self._environment, self._when = lake, settings, environment, when
+    door: Door
+    user: str | None
+    """None is the operator."""
+    environment: str
+    when: When | None
+    route: str
+    workload: str | None = None
 
-    def query(self, sql: str) -> QueryResult:
-        state = self._lake.state
-        spill = Path(tempfile.gettempdir(), f"onetruth-{uuid.uuid4().hex}")
-        database = Database(spill, memory_limit=self._settings.memory_limit)
-        require_one_query(database, sql)
-        syntax = analyse(database, sql)
-        with closing(Lease(self._lake)) as lease:
-            release = find_release(state, self._environment, self._when)
-            environment = release.environment if release else self._environment
-            released = releases.asset_names(state, release) if release else {}
-            live = self._live_tables(environment, released)
-            others = (*live, *TABLES, *(_CATALOG_TABLES if release else ()))
-            place = f"in release {release.id}" if release else "yet: nothing has been published"
-            names = Names({name: name for name in others} | released, place)
-            read = names.read_by(syntax)
-            shown = names.everything() | read if syntax.lists_tables else read
+    def query(self, sql: str, tags: Mapping[str, str]) -> QueryResult:
+        lake, settings = self.door.lake, self.door.settings()
+        read = Read(self.user, self.route, self.environment, dict(tags))
+        lake.state  # noqa: B018 - with no lake there is nowhere to log
+        with logged(lake, read, sql), closing(Lease(lake)) as lease:
+            shelf = self._shelf(read)
+            guard = self._guard(shelf, read)
+            workload = self._workload(shelf, guard, read)
+            warnings = require_budget(lake, settings, workload) if workload else []
+            limits = strictest(guard.reader.limits if guard else Limits(), workload.limits if workload else Limits())
+            memory = strictest(limits, Limits(memory=settings.memory_limit)).memory
+            stage = self._stage(sql, shelf, guard, memory, read)
+            lease.hold(file for table in stage.tables for file in table.files)
+            try:
+                with read.timed():
+                    answer = _answer(stage, sql, limits)
+            finally:
+                if workload:
+                    charge(lake, settings, workload, read.seconds)
+            read.rows = answer.count
+            key = ("batches", stage, *read.assets)
+            behind = self.door.kept(
+                key, lambda: batches_behind(lake, shelf, stage, read.assets), lambda _: stage.is_reusable
+            )
+            return QueryResult(answer, receipt(lake, shelf, stage, read, behind, warnings))
 
-            assets = self._with_inputs(release, set(shown.values()) & released.keys())
-            mount(self._lake, database, assets, assets)
-            tables = [asset.table for asset in assets.values() if asset.table]
-            for name in set(shown.values()) - released.keys():
-                tables += self._mount_other(database, name, release, live)
-            for spelling, name in shown.items():
-                create_view(database, ("memory", *("main", *spelling)[-2:]), select_all(mounted_name(name)))
-            lease.hold(file for table in tables for file in table.files)
-            confine(database, (path for table in tables for path in self._lake.paths(table)))
-            answer = Answer(database, sql)
-        return QueryResult(answer, self._receipt(release, environment, set(read.values()), assets, live))
+    def survey(self) -> tuple["Policy", list[str]]:
+        """The policy that a query would meet, and every table that there is to read."""
+        shelf = self._shelf(Read(None, self.route, self.environment, {}))
+        return self._policy(shelf), sorted(set(shelf.names.values()))
 
-    def _live_tables(self, environment: str, released: Collection[str]) -> dict[str, Table]:
-        """Dead letters, and the Bronze of a source that has landed but is in no release yet."""
-        tables = pointers.live(self._lake.state, environment).items()
-        return {
+    def _shelf(self, read: Read) -> Shelf:
+        state = self.door.lake.state
+        release = find_release(state, self.environment, self.when)
+        released: Mapping[str, str] = {}
+        if release:
+            read.release, read.environment = release.id, release.environment
+            released = self.door.kept(
+                ("names", release.id, release.run_id), lambda: releases.asset_names(state, release)
+            )
+        live = {
             name: table
-            for name, table in tables
-            if name not in released and (name.startswith("governance.") or self._when is None)
+            for name, table in pointers.live(state, read.environment).items()
+            if name not in released and (name.startswith("governance.") or self.when is None)
         }
+        shelf = Shelf(release, self.when is None, read.environment, released, live)
+        read.known.update(part for name in shelf.names for part in name.split("."))
+        return shelf
 
-    def _with_inputs(self, release: Release | None, wanted: set[str]) -> dict[str, Asset]:
-        assets: dict[str, Asset] = {}
-        while release and wanted:
-            found = releases.assets_named(self._lake.state, release, wanted)
-            assets |= {asset.name: asset for asset in found}
-            wanted = {name for asset in found for _, name in asset.bindings} - assets.keys()
-        return assets
+    def _policy(self, shelf: Shelf) -> "Policy":
+        with self.door.lock:
+            return self.door.policies.of(shelf.release, shelf.is_current)
 
-    def _mount_other(
-        self, database: Database, name: str, release: Release | None, live: Mapping[str, Table]
-    ) -> list[Table]:
-        """Mounts what is no asset of the release, and returns the Iceberg table that it reads, if any."""
-        table, parts = live.get(name), []
-        if name in TABLES:
-            table, spooled = pointers.observed(self._lake.state, name)
-            parts.append(load_rows(database, name, TABLES[name].columns, spooled.values()))
-        elif release and name in _CATALOG_TABLES:
-            from onetruth.catalog.stored import load_catalog
-            from onetruth.catalog.tables import catalog_tables
+    def _guard(self, shelf: Shelf, read: Read) -> "Guard | None":
+        if self.user is None:
+            return None
+        from onetruth.access.guards import Guard
+        from onetruth.catalog.policy.roles import reader_named
 
-            catalog = load_catalog(read_catalog(self._lake, release.catalog))
-            (listed,) = (each for each in catalog_tables(catalog) if each.name == name)
-            columns = [Column(name=column, type=kind) for column, kind in listed.columns]
-            parts.append(load_rows(database, name, columns, (json.dumps(row, default=str) for row in listed.rows)))
-        stored = [table] if table else []
-        create_view(database, mounted_name(name), union_all(*(rows_of(self._lake, each) for each in stored), *parts))
-        return stored
+        policy, state = self._policy(shelf), self.door.lake.state
+        reader = reader_named(policy.decisions, self.user)
+        read.user_name, read.team = reader.name, reader.team
+        return self.door.kept((policy, reader.name), lambda: Guard(policy, reader, lambda: secret(state, "masks")))
 
-    def _receipt(
-        self,
-        release: Release | None,
-        environment: str,
-        read: set[str],
-        assets: Mapping[str, Asset],
-        live: Mapping[str, Table],
-    ) -> Receipt:
-        state = self._lake.state
-        behind = batches.batches_by_id(state, (n for name in read if name in assets for n in assets[name].batches))
-        if unreleased := {
-            file for name in read if name.startswith("bronze.") and name in live for file in live[name].files
-        }:
-            behind += [batch for batch in batches.ledger(state) if batch.file in unreleased]
-        return Receipt(
-            release=release.id if release else None,
-            released_at=release.created_at if release else None,
-            environment=environment,
-            assets=sorted(read),
-            stale=sorted(name for name in read if name in assets and assets[name].stale),
-            masked=[],
-            row_policies=[],
-            batches=[ReceiptBatch(id=b.id, source=b.source, file=b.path, loaded_at=b.loaded_at) for b in behind],
+    def _workload(self, shelf: Shelf, guard: "Guard | None", read: Read) -> Workload | None:
+        allowed = guard.reader.workloads if guard else []
+        if not (name := self.workload.lower() if self.workload else next(iter(allowed), None)):
+            return None
+        if guard and name not in allowed:
+            raise Refusal(f"No role of {guard.reader.name} has that workload.{suggest(name, allowed)}")
+        known = {
+            each.name.lower(): each for each in (guard.policy if guard else self._policy(shelf)).decisions.workloads
+        }
+        if name not in known:
+            raise UsageError(f'No workload is named "{self.workload}".{suggest(name, known)}')
+        read.workload, read.team = known[name].name, read.team or known[name].team
+        return known[name]
+
+    def _stage(self, sql: str, shelf: Shelf, guard: "Guard | None", memory: str | None, read: Read) -> Stage:
+        parser = self.door.parser()
+        require_one_query(parser, sql)
+        tree = parse(parser, sql)
+        syntax = syntax_of(sql, tree)
+        place = f"in release {shelf.release.id}" if shelf.release else "yet: nothing has been published"
+        every = Names(shelf.names, place)
+        read.assets = every.found_in(syntax)
+        if guard:
+            screen(tree)
+            granted = {name: asset for name, asset in shelf.names.items() if guard.sight(asset).grant}
+            named = shown = Names(granted, place, guard.reader.name).read_by(syntax)
+        else:
+            named = every.read_by(syntax)
+            shown = every.everything() | named if syntax.lists_tables else named
+        key = (shelf.release and shelf.release.run_id, read.release, guard, memory, frozenset(shown.items()))
+        stage = self.door.kept(
+            key, lambda: Stage(self.door.lake, shelf, shown, guard, memory), lambda made: made.is_reusable
         )
+        _note_columns(read, stage, named, tree)
+        return stage
+
+
+def _note_columns(read: Read, stage: Stage, named: Mapping[Name, str], tree: Node | None) -> None:
+    mentioned = mentions(tree)
+    columns = {
+        (asset, column.name)
+        for spelling, asset in named.items()
+        for column in stage.columns[asset]
+        if mentioned.reads(spelling, column.name)
+    }
+    read.assets = sorted(set(named.values()))
+    read.known.update(column.name.lower() for asset in read.assets for column in stage.columns[asset])
+    read.columns_read = sorted(map(".".join, columns))
+    read.masked = sorted(".".join(each) for each in columns if stage.sights and each[1] in stage.sights[each[0]].hidden)
+    read.row_policies = sorted({each.policy for sight in stage.sights.values() for each in sight.filters})
+    read.products = sorted({p for name in read.assets if name in stage.assets for p in stage.assets[name].products})
+
+
+def _answer(stage: Stage, sql: str, limits: Limits) -> Answer:
+    try:
+        return answer_within(stage.connect(), sql, limits)
+    except QueryError as error:
+        # A Silver view is computed beneath the guard, so its own failure could quote what the guard hides.
+        views = [name for name in stage.sights if name in stage.assets and stage.assets[name].table is None]
+        if views and not str(error).startswith(_OF_THE_QUERY):
+            kind = str(error).partition(":")[0]
+            raise QueryError(f"{kind}. {views[0]} is a view, so only the operator is shown the details.") from None
+        raise

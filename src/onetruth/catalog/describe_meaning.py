@@ -1,5 +1,7 @@
 """Everything that the Catalog knows of an entity or an attribute."""
 
+from datetime import date
+
 from onetruth.catalog.describe import Description, describe
 from onetruth.catalog.model import Catalog, ColumnId, full_name
 from onetruth.config.labels import Tag
@@ -15,6 +17,7 @@ class AttributeDescription(Value):
     previous_names: tuple[str, ...]
     definition: str | None
     approved_by: str | None
+    deprecation_date: date | None
     tags: tuple[Tag, ...]
     owner: str | None
     steward: str | None
@@ -35,6 +38,7 @@ class EntityDescription(Value):
     approved_by: str | None
     owner: str | None
     steward: str | None
+    deprecation_date: date | None
     key: tuple[str, ...]
     attributes: tuple[AttributeDescription, ...]
 

@@ -5,7 +5,7 @@ then any row of that asset may come or go, and so may any row of every asset dow
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from onetruth.catalog.lookup import Lookup
@@ -47,16 +47,8 @@ class Impact(Value):
 
 def impact(catalog: Catalog, column_or_asset: str) -> Impact:
     asset, column = Lookup.of(catalog).subject(column_or_asset)
-    start: set[Node] = {(asset, column)} if column else {(asset, c.name) for c in catalog.assets[asset].columns}
-    start |= {(asset, _TOUCHED)} if column else {(asset, _TOUCHED), (asset, _ROWS)}
-    reached = _reach(catalog, start)
-    assets = list(_assets(catalog, reached - start))
-    metrics = list(_metrics(catalog, reached, None if column else asset))
-    exposures = list(_exposures(catalog, reached, metrics))
-    # An outside system that reads from the project is listed as the exposure that it is.
-    systems = {name for exposure in catalog.exposures for name in exposure.assets if name.startswith("external.")}
-    assets = [found for found in assets if found.columns or found.name not in systems]
-    affected = (*assets, *metrics, *exposures)
+    affected = impact_of(catalog, [(asset, column)])
+    assets, metrics, exposures = ([f for f in affected if f.kind == kind] for kind in ("asset", "metric", "exposure"))
     return Impact(
         subject=full_name((asset, column)) if column else asset,
         columns=tuple(full_name((found.name, name)) for found in assets for name in found.columns),
@@ -67,6 +59,23 @@ def impact(catalog: Catalog, column_or_asset: str) -> Impact:
         affected=affected,
         notices=catalog.notices,
     )
+
+
+def impact_of(catalog: Catalog, subjects: Iterable[tuple[str, str | None]]) -> tuple[Affected, ...]:
+    """What columns, or with None whole assets, reach together."""
+    start: set[Node] = set()
+    whole: set[str] = set()
+    for asset, column in subjects:
+        start |= {(asset, _TOUCHED), (asset, column) if column else (asset, _ROWS)}
+        if column is None:
+            whole.add(asset)
+            start |= {(asset, each.name) for each in catalog.assets[asset].columns}
+    reached = _reach(catalog, start)
+    metrics = list(_metrics(catalog, reached, whole))
+    # An outside system that reads from the project is listed as the exposure that it is.
+    systems = {name for exposure in catalog.exposures for name in exposure.assets if name.startswith("external.")}
+    assets = (found for found in _assets(catalog, reached - start) if found.columns or found.name not in systems)
+    return (*assets, *metrics, *_exposures(catalog, reached, metrics))
 
 
 def _reach(catalog: Catalog, start: set[Node]) -> set[Node]:
@@ -116,10 +125,10 @@ def _assets(catalog: Catalog, reached: set[Node]) -> Iterator[Affected]:
         )
 
 
-def _metrics(catalog: Catalog, reached: set[Node], whole: str | None) -> Iterator[Affected]:
+def _metrics(catalog: Catalog, reached: set[Node], whole: set[str]) -> Iterator[Affected]:
     for metric in catalog.metrics:
         untold = [name for name in metric.assets if not catalog.assets[name].complete]
-        direct = whole in metric.assets or any(column in reached for column in metric.columns)
+        direct = not whole.isdisjoint(metric.assets) or any(column in reached for column in metric.columns)
         direct = direct or any((name, _TOUCHED) in reached for name in untold)
         rows = any((name, _ROWS) in reached for name in metric.assets)
         if direct or rows or any(column in reached for column in metric.slices):

@@ -5,7 +5,7 @@ import re
 
 from rich.console import Group, RenderableType
 
-from onetruth.access.results import QueryResult, Receipt
+from onetruth.access.results import QueryResult, Receipt, ReceiptAsset
 from onetruth.cli.pieces import age, some, table, text
 from onetruth.failures import counted
 
@@ -27,12 +27,27 @@ def receipt_text(receipt: Receipt) -> RenderableType:
         origin = f"release {receipt.release} of {receipt.environment} ({age(receipt.released_at)})"
     else:
         origin = "nothing is published yet"
-    lines = [text(("Receipt: ", "bold"), origin)]
-    if receipt.assets:
-        lines.append(text(("read     ", "dim"), some(receipt.assets, 12), indent=2))
+    lines = [text(("Receipt: ", "bold"), origin, f", as {receipt.user}" if receipt.user else "")]
+    described = {asset.name: _described(asset) for asset in receipt.details}
+    for number, name in enumerate(receipt.assets):
+        lines.append(
+            text(("read     " if number == 0 else " " * 9, "dim"), name, (described.get(name, ""), "dim"), indent=2)
+        )
     if receipt.batches:
         batches = [f"{batch.file} (batch {batch.id})" for batch in reversed(receipt.batches)]
         lines.append(text(("from     ", "dim"), some(batches, 4), indent=2))
     if receipt.stale:
         lines.append(text((f"stale    {some(receipt.stale)}: a full run brings them up to date", "yellow"), indent=2))
+    if receipt.masked:
+        masks = [name if mask == "redact" else f"{name} ({mask})" for name, mask in receipt.masks.items()]
+        lines.append(text(("masked   ", "dim"), some(masks), indent=2))
+    if receipt.row_policies:
+        lines.append(text(("rows     ", "dim"), f"only those that {some(receipt.row_policies)} shows", indent=2))
+    overdue = [f"{some(receipt.overdue)}: past the freshness SLA"] if receipt.overdue else []
+    lines += [text((f"! {note}", "yellow"), indent=2) for note in (*overdue, *receipt.incidents, *receipt.warnings)]
     return Group(*lines)
+
+
+def _described(asset: ReceiptAsset) -> str:
+    owner = f"owner: {asset.owner}" if asset.owner else "no owner"
+    return f"  tier {asset.tier}, {owner}, data {age(asset.loaded_at or asset.built_at)}"

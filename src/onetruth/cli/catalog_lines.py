@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
+from onetruth.catalog.labels.reasons import TagReason
 from onetruth.cli.terminal import printable
 
 LABEL_WIDTH = 16
@@ -51,6 +52,11 @@ def facts(labelled: Iterable[tuple[str, str | Sequence[str] | None]]) -> list[Ro
 
 def tags_of(tags: Iterable[str]) -> tuple[str, str]:
     return " ".join(f"#{tag}" for tag in tags), "magenta"
+
+
+def reason_line(reason: TagReason) -> Text:
+    path = f": {' → '.join(reason.path)}" if len(reason.path) > 1 else ""
+    return line((f"#{reason.tag} {reason.cause}{path}", "dim"))
 
 
 def by_asset(columns: Iterable[str]) -> list[str]:

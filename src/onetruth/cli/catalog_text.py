@@ -12,7 +12,7 @@ from onetruth.catalog.graph import Lineage
 from onetruth.catalog.graph_values import ColumnNode
 from onetruth.catalog.impact import Affected, Impact
 from onetruth.catalog.trace import Trace
-from onetruth.cli.catalog_lines import by_asset, facts, indented, line, notices, shortened, tags_of
+from onetruth.cli.catalog_lines import by_asset, facts, indented, line, notices, reason_line, shortened, tags_of
 from onetruth.cli.catalog_meaning import attribute_lines, entity_lines
 from onetruth.cli.catalog_tree import trace_tree
 from onetruth.failures import counted
@@ -187,9 +187,7 @@ def _described(column: DescribedColumn, name_width: int, type_width: int) -> Ite
     if column.description:
         origin = f"(from {column.described_by})" if column.described_by else ""
         yield indented(line(column.description, (origin, "dim")), 4)
-    for reason in column.reasons:
-        path = f": {' → '.join(reason.path)}" if len(reason.path) > 1 else ""
-        yield indented(line((f"#{reason.tag} {reason.cause}{path}", "dim")), 4)
+    yield from (indented(reason_line(reason), 4) for reason in column.reasons)
     if lifted := column.declassify:
         lapse = ("lapsed: its calculation has changed" if column.lapsed else "", "yellow")
         yield indented(line((f"not {', '.join(lifted.tags)}, says {lifted.by}: {lifted.reason}", "dim"), lapse), 4)

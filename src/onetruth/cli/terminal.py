@@ -25,6 +25,10 @@ _MARKERS = ("dbt_project.yml", "onetruth.yml")
 _QUIET_SECONDS = 5
 
 
+class _CommandLine(Project):
+    _route = "cli"
+
+
 class Terminal:
     def __init__(self, folder: Path | None) -> None:
         self.folder = (folder or Path()).resolve()
@@ -37,7 +41,7 @@ class Terminal:
         """The folder given with -C, or else the nearest one above that holds a project."""
         around = () if self._named else (self.folder, *self.folder.parents)
         found = next((folder for folder in around if any((folder / name).is_file() for name in _MARKERS)), self.folder)
-        return Project(found, progress=self.progress)
+        return _CommandLine(found, progress=self.progress)
 
     def file(self, given: Path) -> Path:
         """A path is taken from the -C folder, or else from where the shell completed it."""

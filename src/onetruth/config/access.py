@@ -27,6 +27,8 @@ class Workload(Value):
     team: str | None = None
     limits: Limits = Limits()
     budget: Budget | None = None
+    builds: tuple[str, ...] = ()
+    """Assets, or patterns of them, whose builds count as this workload's."""
 
 
 class Role(Value):

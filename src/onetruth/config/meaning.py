@@ -22,6 +22,8 @@ class Attribute(Named):
     definition: str | None = None
     approved_by: str | None = None
     """Who approved the definition."""
+    deprecation_date: date | None = None
+    """From this day it may be removed."""
     sensitivity: tuple[Tag, ...] = ()
     owner: str | None = None
     steward: str | None = None
@@ -30,6 +32,7 @@ class Attribute(Named):
 class Entity(Named):
     description: str | None = None
     approved_by: str | None = None
+    deprecation_date: date | None = None
     sensitivity: tuple[Tag, ...] = ()
     """Tags on every attribute."""
     owner: str | None = None

@@ -26,5 +26,9 @@ SUGGESTIONS = (
         arguments=("sql", "select source, line, reason from governance.dead_letters"),
     ),
     Suggestion(purpose="Which columns hold personal data?", arguments=("describe", "gold.contacts")),
+    Suggestion(
+        purpose="What does an analyst for one region see of them?",
+        arguments=("sql", "from gold.contacts limit 3", "--as", "ana"),
+    ),
     Suggestion(purpose="Edit a model or add a file to landing/, then publish the change:", arguments=("run",)),
 )

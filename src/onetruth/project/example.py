@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
+from onetruth.access.door import Door
 from onetruth.access.results import QueryResult, Receipt
 from onetruth.access.session import Session
-from onetruth.config.settings import load_settings
 from onetruth.demo.folder import write_example
 from onetruth.demo.tour import QUERY, QUESTION, SUGGESTIONS, Suggestion
 from onetruth.errors import UsageError
@@ -57,7 +57,7 @@ def demo(root: Path, progress: Callable[[str], None]) -> Demo:
 
 def _ask(lake: Lake) -> QueryResult:
     try:
-        return Session(lake, load_settings(lake.project), None, PRODUCTION, None).query(QUERY)
+        return Session(Door(lake), None, PRODUCTION, None, "demo").query(QUERY, {})
     except UsageError as error:
         raise UsageError(
             f"The example in {lake.project} is published, but has changed too much to answer its question: {error}\n"

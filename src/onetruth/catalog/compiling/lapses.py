@@ -20,8 +20,8 @@ def _judge(draft: Draft, asset: DraftAsset, column: DraftColumn) -> None:
     earlier = draft.earlier(asset)
     before = (old for old in (earlier.columns if earlier else ()) if old.name == column.name)
     old = next((old for old in before if old.declassify == column.declassify), None)
-    key = column.calculation_key = _key(draft, (asset.name, column.name)) or (old and old.calculation_key)
-    column.judged_key = column.declassify.fingerprint or (old and old.judged_key) or key
+    key = column.calculation_key = _key(draft, (asset.name, column.name)) or (old.calculation_key if old else None)
+    column.judged_key = column.declassify.fingerprint or (old.judged_key if old else None) or key
     column.lapsed = bool(key and key != column.judged_key) or bool(old and old.lapsed and asset.keeps_rows)
     if column.lapsed:
         draft.notices.append(

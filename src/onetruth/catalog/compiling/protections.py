@@ -5,7 +5,7 @@ from onetruth.catalog.compiling.references import References
 from onetruth.catalog.model import is_stamp
 from onetruth.catalog.policy.patterns import is_pattern
 from onetruth.config.meaning import License
-from onetruth.errors import ConfigError, suggest
+from onetruth.errors import suggest
 
 
 def apply_protections(draft: Draft) -> None:
@@ -20,9 +20,8 @@ def apply_protections(draft: Draft) -> None:
     policies = {policy.name.lower() for policy in decisions.row_policies}
     for asset in draft.assets.values():
         for name in (waiver.policy for waiver in asset.properties.unfiltered if waiver.policy.lower() not in policies):
-            raise ConfigError(
-                f'{asset.name} is unfiltered by "{name}", which is no row policy.{suggest(name, policies)}'
-            )
+            problem = f'{asset.name} is unfiltered by "{name}", which is no row policy.{suggest(name, policies)}'
+            references.at("assets", asset.name).refuse(problem)
 
 
 def _cover(draft: Draft, terms: License, references: References) -> None:

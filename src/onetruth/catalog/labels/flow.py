@@ -11,7 +11,7 @@ Held = dict[Holder, dict[str, Holder | None]]
 """Each holder's labels, with the holder that gave each. None marks a label of its own."""
 
 # A payload holds every value of its row, and a guess at those can be tested against the hash.
-_WHOLE_ROW = ("_payload", "_row_hash")
+WHOLE_ROW = ("_payload", "_row_hash")
 
 
 def spread(
@@ -79,7 +79,7 @@ def _back_to_bronze(silver: Asset, bronze: Asset) -> Iterator[tuple[Holder, Hold
             made[edge.origin].append((silver.name, column.name))
     for raw in bronze.columns:
         holder = (bronze.name, raw.name)
-        if holder in made and raw.name not in _WHOLE_ROW:
+        if holder in made and raw.name not in WHOLE_ROW:
             yield from ((giver, holder) for giver in made[holder])
-        elif raw.status != "constant" or raw.name in _WHOLE_ROW:
+        elif raw.status != "constant" or raw.name in WHOLE_ROW:
             yield from ((silver.name, holder), (bronze.name, holder))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from onetruth.catalog.labels.flow import Held, spread
-from onetruth.catalog.labels.marks import ATTRIBUTE, LICENSE, in_effect, labels_of, named, tags_among, written
+from onetruth.catalog.labels.marks import ATTRIBUTE, LICENSE, labels_of, named, with_labels, written
 from onetruth.catalog.model import Asset, Catalog, CatalogColumn
 from onetruth.config.meaning import Attribute, Combination, attributes_of
 
@@ -68,6 +68,4 @@ class Labelling:
         if not (held := self.held[asset.name, column.name]):
             return column
         raised = {rule.tag for rule in self.raised(asset, column)}
-        labels = {*held, *in_effect(column), *raised}
-        found = {"tags": tags_among(labels), "attributes": named(labels, ATTRIBUTE), "licenses": named(labels, LICENSE)}
-        return column.model_copy(update=found | {"raised": tuple(sorted(raised - held.keys()))})
+        return with_labels(column, {*held, *raised}).model_copy(update={"raised": tuple(sorted(raised - held.keys()))})

@@ -17,8 +17,12 @@ def named(labels: Iterable[str], kind: str) -> tuple[str, ...]:
     return tuple(sorted(label.removeprefix(kind) for label in labels if label.startswith(kind)))
 
 
-def tags_among(labels: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(label for label in labels if ":" not in label))
+def with_labels(column: CatalogColumn, more: Iterable[str]) -> CatalogColumn:
+    labels = in_effect(column).union(more)
+    tags = tuple(sorted(label for label in labels if ":" not in label))
+    return column.model_copy(
+        update={"tags": tags, "attributes": named(labels, ATTRIBUTE), "licenses": named(labels, LICENSE)}
+    )
 
 
 def written(column: CatalogColumn) -> set[str]:

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from onetruth.catalog.labels.flow import WHOLE_ROW
 from onetruth.catalog.labels.labelling import Labelling
-from onetruth.catalog.labels.marks import labels_of, lasting
+from onetruth.catalog.labels.marks import in_effect, labels_of, lasting, with_labels
 from onetruth.catalog.model import Asset, Catalog, CatalogColumn, is_stamp
 from onetruth.catalog.policy.patterns import current_names, fits, is_pattern, protected_as
 from onetruth.config.governance import AssetColumn, AssetDecisions, Decisions, source_decisions
 from onetruth.config.labels import Tag
+from onetruth.config.sources import Source
 
 
 @dataclass(frozen=True)
@@ -29,16 +31,42 @@ def as_of_today(
 
     `unbuilt` holds tags in dbt's files, which may be newer than any build.
     """
-    entries = _Entries(
-        [*(e for source in decisions.sources for e in source_decisions(source)), *decisions.assets], unbuilt
-    )
+    contracts = (entry for source in decisions.sources for entry in source_decisions(source))
+    entries = _Entries([*unbuilt, *contracts, *decisions.assets])
     successors = [_Successors(catalog, entries) for catalog in newest]
     assets = {
         name: _Today(asset, [each.of(asset) for each in successors], entries, decisions).asset()
         for name, asset in release.assets.items()
     }
     meaning = {"entities": decisions.entities, "combinations": decisions.combinations, "licenses": decisions.licenses}
-    return Labelling(release.model_copy(update={"assets": assets, **meaning})).applied()
+    labelling = Labelling(release.model_copy(update={"assets": assets, **meaning}))
+    catalog = labelling.applied()
+    raw = {
+        source.bronze: _with_whole_source(catalog, source, labelling.implied(_labels_of(source, newest)))
+        for source in decisions.sources
+        if source.bronze in catalog.assets
+    }
+    return catalog.model_copy(update={"assets": {**catalog.assets, **raw}})
+
+
+def _labels_of(source: Source, newest: Sequence[Catalog]) -> set[str]:
+    tags = (*source.sensitivity, *(tag for column in source.columns for tag in column.sensitivity))
+    labels = labels_of(tags, (column.attribute and column.attribute.lower() for column in source.columns))
+    built = (catalog.assets[source.silver] for catalog in newest if source.silver in catalog.assets)
+    return labels.union(*(in_effect(column) for silver in built for column in silver.columns))
+
+
+def _with_whole_source(catalog: Catalog, source: Source, labels: set[str]) -> Asset:
+    """What a release's contract did not declare may be a column that a later one classifies."""
+    bronze = catalog.assets[source.bronze]
+    declared = {edge.origin[1] for column in catalog.assets[source.silver].columns for edge in column.edges}
+    columns = (
+        with_labels(column, labels)
+        if column.name in WHOLE_ROW or not (column.name in declared or is_stamp(column.name, column.status))
+        else column
+        for column in bronze.columns
+    )
+    return bronze.model_copy(update={"columns": tuple(columns)})
 
 
 def unplaced(catalogs: Sequence[Catalog], decisions: Decisions) -> Iterator[Unplaced]:
@@ -67,9 +95,9 @@ def unplaced(catalogs: Sequence[Catalog], decisions: Decisions) -> Iterator[Unpl
 
 
 class _Entries:
-    def __init__(self, decided: Sequence[AssetDecisions], unbuilt: Sequence[AssetDecisions]) -> None:
+    def __init__(self, entries: Sequence[AssetDecisions]) -> None:
         self._by_name: dict[str, list[AssetDecisions]] = defaultdict(list)
-        for entry in (*unbuilt, *decided):
+        for entry in entries:
             for name in (entry.name, *entry.previous_names):
                 self._by_name[name.lower()].append(entry)
 
@@ -139,7 +167,7 @@ class _Today:
             "attribute": column.attribute or next(iter(attributes), None),
             "kept": tuple(sorted(kept)),
             "covered_by": tuple(sorted({*column.covered_by, *covering})),
-            "lapsed": column.lapsed or not any({*each.tags} >= {*column.lifted} for each in lifted),
+            "lapsed": column.lapsed or not {*column.lifted} <= {tag for each in lifted for tag in each.tags},
             "forgotten": not any(asset is self._successor for asset, _ in later),
         }
         unchanged = not (tags or kept or covering or column.declassify or update["forgotten"])

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from onetruth.cli.options import Env, Json, Release
+from onetruth.cli.options import Artifacts, Env, Json, Release
 from onetruth.cli.terminal import terminal
 
 commands = typer.Typer()
@@ -22,6 +22,10 @@ def sql(
         Literal["table", "csv", "raw-csv", "json"],
         typer.Option("--format", help="csv guards text that a spreadsheet would run as a formula; raw-csv does not."),
     ] = "table",
+    workload: Annotated[str | None, typer.Option(metavar="NAME", help="Run under this workload's limits.")] = None,
+    tags: Annotated[
+        list[str] | None, typer.Option("--tag", metavar="KEY=VALUE", help="A tag for the access log.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Query a release, and get a receipt with the answer.
@@ -29,7 +33,10 @@ def sql(
     Example: onetruth sql "select region, sum(amount) from gold.orders group by all"
     """
     here = terminal(context)
-    result = here.project.sql(sys.stdin.read() if query == "-" else query, user, release=release, env=env)
+    if wrong := [tag for tag in tags or () if "=" not in tag]:
+        raise typer.BadParameter(f'write "{wrong[0]}" as KEY=VALUE.', param_hint="--tag")
+    text, tagged = sys.stdin.read() if query == "-" else query, dict(tag.split("=", 1) for tag in tags or ())
+    result = here.project.sql(text, user, release=release, env=env, workload=workload, tags=tagged)
     from onetruth.cli.answer_data import csv_lines, json_lines
 
     if as_json or output == "json":
@@ -42,3 +49,28 @@ def sql(
     else:
         here.write(csv_lines(result, guard=None if output == "raw-csv" else here.note))
         here.print(receipt_text(result.receipt), to_errors=True)
+
+
+@commands.command()
+def access(
+    context: typer.Context,
+    user: Annotated[str | None, typer.Argument(help="Show what this user can see.")] = None,
+    column: Annotated[
+        str | None, typer.Option("--column", metavar="COLUMN", help="Show who can see this column.")
+    ] = None,
+    artifacts: Artifacts = None,
+    release: Release = None,
+    env: Env = None,
+    as_json: Json = False,
+) -> None:
+    """Show who can see what, and why.
+
+    Example: onetruth access --column gold.customers.email
+    """
+    from onetruth.cli.access_text import access_text
+
+    here = terminal(context)
+    folder = here.file(artifacts) if artifacts else None
+    here.show(
+        here.project.access(user, column=column, artifacts=folder, release=release, env=env), as_json, access_text
+    )

@@ -3,12 +3,16 @@
 import math
 import re
 import uuid
+import weakref
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from onetruth.engines.duckdb.database import Database, translated
+from onetruth.engines.duckdb.quoting import identifier
 from onetruth.engines.duckdb.types import parts_of, with_leaves
 from onetruth.errors import Refusal, UsageError
 
@@ -33,14 +37,19 @@ def require_one_query(database: Database, sql: str) -> None:
 
 
 class Answer:
-    def __init__(self, database: Database, sql: str) -> None:
+    def __init__(self, database: Database, sql: str, most: int | None = None) -> None:
+        """Keeps no more than `most` rows."""
         self._connection = database.connection
         self._table = f"answer_{uuid.uuid4().hex}"
         with translated():
             result = self._connection.sql(sql)
             self.columns = tuple(result.columns)
             self._types = list(result.types)
-            result.to_table(self._table)
+            (result if most is None else result.limit(most)).to_table(self._table)
+            self._table = f"{identifier(database.value('select current_database()'))}.main.{self._table}"
+            self.count: int = database.value(f"select count(*) from {self._table}")
+        # A reader's database is used again for later queries.
+        weakref.finalize(self, _drop, self._connection, self._table)
         self.types = tuple(map(str, self._types))
 
     def rows(self) -> Iterator[list[Any]]:
@@ -55,13 +64,18 @@ class Answer:
 
     def arrow(self) -> "pyarrow.Table":
         with translated():
-            return self._connection.table(self._table).to_arrow_table().rename_columns(self.columns)
+            return self._connection.sql(f"from {self._table}").to_arrow_table().rename_columns(self.columns)
 
     def pandas(self) -> "pandas.DataFrame":
         """Columns keep their Arrow types: NumPy's would turn decimals, and integers beside a NULL, into floats."""
         import pandas
 
         return self.arrow().to_pandas(types_mapper=pandas.ArrowDtype)
+
+
+def _drop(connection: duckdb.DuckDBPyConnection, table: str) -> None:
+    with suppress(duckdb.Error):
+        connection.cursor().execute(f"drop table {table}").fetchall()
 
 
 def _spelt(kind: DuckDBPyType) -> str:

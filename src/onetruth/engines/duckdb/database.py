@@ -1,5 +1,7 @@
 """A DuckDB connection with onetruth's settings, whose failures are onetruth's errors."""
 
+import copy
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +10,16 @@ from typing import Any, Self
 import duckdb
 
 from onetruth.engines.columns import Column
+from onetruth.engines.duckdb.quoting import identifier
 from onetruth.errors import StorageError, UsageError, full_disk
 
 
 class QueryError(UsageError):
     """DuckDB could not run a statement. The message is DuckDB's own."""
+
+
+class OutOfMemory(StorageError):
+    pass
 
 
 class Database:
@@ -41,6 +48,44 @@ class Database:
         """The columns that `query` gives, without running it."""
         return tuple(Column(name=name, type=kind) for name, kind, *_ in self.run(f"describe (\n{query}\n)"))
 
+    def branch(self, home: str) -> Self:
+        """Another connection to the same tables, on which names lead to the database `home`."""
+        branch = copy.copy(self)
+        with translated():
+            branch.connection = self.connection.cursor()
+        branch.use(home)
+        return branch
+
+    def use(self, home: str) -> None:
+        self.run(f"use {identifier(home)}")
+
+    @contextmanager
+    def within(self, seconds: float | None) -> Iterator[None]:
+        """Stops what runs inside once its time is up, and raises TimeoutError."""
+        if seconds is None:
+            yield
+            return
+        ended, late = threading.Event(), threading.Event()
+
+        def watch() -> None:
+            # Again and again, since an interrupt is lost if it falls between two statements.
+            while not ended.wait(0.05 if late.is_set() else seconds):
+                late.set()
+                self.connection.interrupt()
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield
+        except QueryError:
+            if not late.is_set():
+                raise
+        finally:
+            ended.set()
+            watcher.join()
+        if late.is_set():
+            raise TimeoutError
+
     def close(self) -> None:
         with translated():
             self.connection.close()
@@ -59,6 +104,6 @@ def translated() -> Iterator[None]:
         yield
     except duckdb.OutOfMemoryException as error:
         cause = str(error).splitlines()[0]
-        raise StorageError(f"DuckDB ran out of memory: {cause}. Raise memory_limit in onetruth.yml.") from None
+        raise OutOfMemory(f"DuckDB ran out of memory: {cause}. Raise memory_limit in onetruth.yml.") from None
     except duckdb.Error as error:
         raise full_disk(str(error)) or QueryError(str(error)) from None

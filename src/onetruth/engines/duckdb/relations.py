@@ -111,10 +111,11 @@ def confine(database: Database, files: Iterable[Path]) -> None:
 def newest_per_key(rows: str, key: Sequence[str], newest_by: str | None, arrival: Mapping[int, int]) -> str:
     """The newest of `rows` for each key. `arrival` gives each batch's place in the order of arrival."""
     place = f"map({list(arrival)}::bigint[], {list(arrival.values())}::bigint[])[_batch_id]"
-    newest = ", ".join(f"{term} desc" for term in (*map(identifier, filter(None, [newest_by])), place, "_line"))
+    newest = ", ".join(f"{term} desc" for term in (*map(identifier, filter(None, [newest_by])), place, "_place"))
     return (
-        f"select * from ({rows}) qualify row_number() over (partition by {identifiers(key)} order by {newest}) = 1 "
-        "order by _batch_id, _line"
+        # A JSON file can have all its records on one line, so their place in the file decides.
+        f"select * exclude (_place) from (select *, row_number() over () as _place from ({rows})) "
+        f"qualify row_number() over (partition by {identifiers(key)} order by {newest}) = 1 order by _batch_id, _place"
     )
 
 

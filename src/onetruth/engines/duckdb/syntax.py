@@ -1,14 +1,13 @@
 """What a statement names: read from DuckDB's own parse tree, or from its words where DuckDB gives no tree."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.tree import Name, Node, nodes, parse, table_named
 
-Name = tuple[str, ...]
+__all__ = ["Name", "Syntax", "analyse", "skim", "syntax_of"]
 
 _TOKEN = re.compile(
     r"""--[^\n]* | /\*.*?\*/ | (?P<string>'(?:[^']|'')*') | (?P<quoted>"(?:[^"]|"")*")
@@ -55,8 +54,15 @@ class Syntax:
 
 
 def analyse(database: Database, sql: str) -> Syntax:
-    tables, shows = _from_tree(database, sql)
-    return _syntax(sql, tables, shows)
+    return syntax_of(sql, parse(database, sql))
+
+
+def syntax_of(sql: str, tree: Node | None) -> Syntax:
+    if tree is None:
+        return skim(sql)
+    every = list(nodes(tree))
+    tables = {name for node, ctes in every if (name := table_named(node, ctes))}
+    return _syntax(sql, tables, any(node.get("type") == "SHOW_REF" and "query" not in node for node, _ in every))
 
 
 def skim(sql: str) -> Syntax:
@@ -84,37 +90,6 @@ def _syntax(sql: str, tables: set[Name] | None, shows: bool) -> Syntax:
         computes_paths=computes_paths,
         lists_tables=lists,
     )
-
-
-def _from_tree(database: Database, sql: str) -> tuple[set[Name] | None, bool]:
-    text = database.value("select json_serialize_sql(?::varchar, skip_null := true, skip_empty := true)", [sql])
-    try:
-        tree = json.loads(text)
-    except RecursionError:
-        return None, False
-    if tree["error"]:
-        return None, False
-    tables: set[Name] = set()
-    shows = False
-    waiting: list[tuple[Any, frozenset[str]]] = [(tree, frozenset())]
-    while waiting:
-        node, ctes = waiting.pop()
-        if isinstance(node, list):
-            waiting += [(item, ctes) for item in node if isinstance(item, dict | list)]
-            continue
-        if node.get("type") == "BASE_TABLE":
-            name = tuple(part.lower() for part in node["qualified_name"]["path"])
-            if len(name) > 1 or name[0] not in ctes:
-                tables.add(name)
-        shows = shows or (node.get("type") == "SHOW_REF" and "query" not in node)
-        # A CTE sees those before it, and itself only in the recursive half of a recursive one.
-        for cte in node.pop("cte_map", {}).get("map", []):
-            waiting.append((cte["value"], ctes))
-            ctes |= {cte["key"].lower()}
-        if node.get("type") == "RECURSIVE_CTE_NODE":
-            waiting.append((node.pop("right"), ctes | {node["cte_name"].lower()}))
-        waiting += [(part, ctes) for part in node.values() if isinstance(part, dict | list)]
-    return tables, shows
 
 
 def _tokens(sql: str) -> Iterator[Token]:

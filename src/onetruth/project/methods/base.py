@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, ParamSpec, TypeVar
 from onetruth.errors import UsageError, storage_error
 
 if TYPE_CHECKING:
+    from onetruth.access.door import Door
+    from onetruth.access.session import Session
     from onetruth.catalog.model import Catalog
     from onetruth.lake.store import Lake
 
@@ -35,9 +37,13 @@ def command(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
 
 class Base:
+    _route = "python"
+    """How the access log says that a read came."""
+
     def __init__(self, folder: Folder, *, progress: Callable[[str], None] | None = None) -> None:
         self.root = Path(folder).expanduser().resolve()
         self._progress = progress or (lambda _: None)
+        self._door: Door | None = None
 
     def __repr__(self) -> str:
         return f"<Project {self.root}>"
@@ -46,6 +52,16 @@ class Base:
         from onetruth.project.catalogs import open_catalog
 
         return open_catalog(self._folder(), Path(artifacts) if artifacts else None, release, env)
+
+    def _session(
+        self, user: str | None, release: When | None = None, env: str | None = None, workload: str | None = None
+    ) -> Session:
+        from onetruth.access.door import Door
+        from onetruth.access.session import Session
+        from onetruth.lake.history import environment_name
+
+        self._door = self._door or Door(self._lake())
+        return Session(self._door, user, environment_name(env), release, self._route, workload)
 
     def _lake(self) -> Lake:
         from onetruth.lake.store import Lake
