@@ -17,8 +17,13 @@ if TYPE_CHECKING:
 
 
 def started_text(started: Started) -> RenderableType:
-    made = f"Created {', '.join(started.created)}." if started.created else "The project has all it needs already."
-    return text(f"{made}\nNext: onetruth source add FILE, then onetruth run")
+    done = (("Created", started.created), ("Updated", started.updated))
+    lines = [text(f"{verb} {', '.join(files)}.") for verb, files in done if files]
+    return Group(
+        *(lines or [text("The project has all it needs already.")]),
+        *(text((f"! {notice}", "yellow")) for notice in started.notices),
+        text("Next: onetruth source add FILE, then onetruth run"),
+    )
 
 
 def drafted_text(drafted: Drafted) -> RenderableType:

@@ -31,6 +31,8 @@ from onetruth.config.governance import FOLDER, governance_files, load_governance
 from onetruth.errors import ConfigError, storage_error
 
 Entry = dict[str, Any]
+Changes = Mapping[str, tuple[bytes | None, bytes | None]]
+"""Each file's old content and its new one. None stands for no file."""
 
 _FILE_EACH = ("sources", "entities", "assets", "products", "systems")
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -50,14 +52,34 @@ def decoded(content: bytes) -> tuple[bytes, str]:
     return mark, content[len(mark) :].decode(_MARKS.get(mark, "utf-8"))
 
 
+def encoded(mark: bytes, text: str) -> bytes:
+    return mark + text.encode(_MARKS.get(mark, "utf-8"))
+
+
+def holding(text: str, values: Entry, file: str) -> str:
+    """`text`, changed as little as it takes to hold `values`."""
+    wanted = as_read(values)
+    if wanted == values_in(text):
+        return text
+    with suppress(yaml.YAMLError):
+        if values_in(changed := rewritten(text, wanted)) == wanted:
+            return changed
+    raise ConfigError(f"{file} is laid out in a way that onetruth cannot edit. Make the change by hand.")
+
+
 def values_in(text: str) -> Entry:
     root = parse(text)
     return as_read(root.value) or {} if root else {}
 
 
+def name_of(entry: Entry) -> str:
+    """A waiver has no name of its own, and goes by its rule and subject."""
+    return str(entry.get("name") or (f"{entry['rule']} on {entry.get('subject')}" if "rule" in entry else ""))
+
+
 def named(entries: list[Entry] | None, name: str) -> Entry | None:
     """Names match in any letter case, as they do everywhere in the governance files."""
-    return next((entry for entry in entries or () if entry.get("name", "").lower() == name.lower()), None)
+    return next((entry for entry in entries or () if name_of(entry).lower() == name.lower()), None)
 
 
 @dataclass
@@ -68,18 +90,10 @@ class _File:
     values: Entry
 
     def content(self, name: str) -> bytes | None:
-        wanted, text = as_read(self.values), self.text
-        if wanted != values_in(text):
-            text = rewritten(text, wanted)
-            try:
-                is_right = values_in(text) == wanted
-            except yaml.YAMLError:
-                is_right = False
-            if not is_right:
-                raise ConfigError(f"{name} is laid out in a way that onetruth cannot edit. Make the change by hand.")
-            if not text.strip():
-                return None
-        return self.mark + text.encode(_MARKS.get(self.mark, "utf-8")) if text or self.found is not None else None
+        text = holding(self.text, self.values, name)
+        if not text.strip() and (self.found is None or decoded(self.found)[1] != text):
+            return None
+        return encoded(self.mark, text)
 
 
 class Edit:
@@ -93,6 +107,10 @@ class Edit:
             content = path.read_bytes()
             mark, text = decoded(content)
             self._files[path.relative_to(root).as_posix()] = _File(content, mark, text, values_in(text))
+
+    @property
+    def files(self) -> list[str]:
+        return list(self._files)
 
     def entries(self, key: str) -> Iterator[Entry]:
         for file in self._files.values():
@@ -151,13 +169,14 @@ class Edit:
                     raise ConfigError(f"Nothing was changed, since this would be wrong afterwards: {error}") from None
         return dict(sorted(changes.items()))
 
-    def save(self, verify: Callable[[], object] | None = None) -> list[str]:
+    def save(self, verify: Callable[[], object] | None = None, along_with: Changes | None = None) -> list[str]:
         """Writes the edit, and names the files that changed. If `verify` then raises, they are put back."""
         changes = self.preview()
-        replace_files(self._root, {name: (self._files[name].found, new) for name, new in changes.items()}, verify)
+        together = {name: (self._files[name].found, new) for name, new in changes.items()} | dict(along_with or {})
+        replace_files(self._root, together, verify)
         for name, content in changes.items():
             self._files[name].found, self._files[name].text = content, decoded(content or b"")[1]
-        return list(changes)
+        return sorted(together)
 
     def _file(self, name: str) -> _File:
         if name not in self._files:
@@ -168,9 +187,7 @@ class Edit:
         return self._files[name]
 
 
-def replace_files(
-    root: Path, changes: Mapping[str, tuple[bytes | None, bytes | None]], verify: Callable[[], object] | None = None
-) -> None:
+def replace_files(root: Path, changes: Changes, verify: Callable[[], object] | None = None) -> None:
     """Takes each file from its old content to its new one, or leaves them all as they were."""
     done = []
     try:

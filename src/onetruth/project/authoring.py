@@ -18,6 +18,7 @@ from onetruth.engines.duckdb.database import Database
 from onetruth.errors import UsageError
 from onetruth.ingest.check import FileCheck, check_file
 from onetruth.ingest.draft import draft_source
+from onetruth.project.github import write_github_files
 from onetruth.values import Value
 
 _DBT_PROJECT = """\
@@ -39,6 +40,8 @@ retention:          # what `onetruth gc` keeps
 
 class Started(Value):
     created: list[str]
+    updated: list[str]
+    notices: list[str]
 
 
 class Drafted(Value):
@@ -50,7 +53,7 @@ class Drafted(Value):
 
 
 def init(project: Path) -> Started:
-    """Adds what is missing, and changes nothing that is there."""
+    """Adds what is missing, and changes nothing that is there but its own lines of CODEOWNERS."""
     files = {settings.FILE: _SETTINGS}
     folders = [FOLDER, "landing"]
     if not (project / "dbt_project.yml").exists():
@@ -66,7 +69,8 @@ def init(project: Path) -> Started:
             (project / name).write_text(files[name], encoding="utf-8")
         else:
             (project / name).mkdir()
-    return Started(created=sorted(created))
+    github = write_github_files(project)
+    return Started(created=sorted(created + github.created), updated=github.updated, notices=github.notices)
 
 
 def add_source(

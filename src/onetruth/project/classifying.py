@@ -48,7 +48,9 @@ def sample(
     return samples, notices
 
 
-def accept_proposals(root: Path, catalog: Catalog, decisions: Decisions, proposals: Sequence[Proposal]) -> list[str]:
+def accept_proposals(
+    root: Path, catalog: Catalog, decisions: Decisions, proposals: Sequence[Proposal], gate: Callable[[], None]
+) -> list[str]:
     edit = Edit(root)
     for proposal in proposals:
         column = _column_entry(edit, catalog, proposal)
@@ -57,7 +59,7 @@ def accept_proposals(root: Path, catalog: Catalog, decisions: Decisions, proposa
             column.setdefault("attribute", proposal.attribute)
         if more := [tag for tag in proposal.tags if not (meant and tag in meant.sensitivity)]:
             column["sensitivity"] = list(dict.fromkeys((*column.get("sensitivity", ()), *more)))
-    return edit.save()
+    return edit.save(verify=gate)
 
 
 def _column_entry(edit: Edit, catalog: Catalog, proposal: Proposal) -> Entry:

@@ -1,10 +1,10 @@
-"""Commands for releases and environments."""
+"""Commands for releases, environments, and the past of the decisions."""
 
 from typing import Annotated
 
 import typer
 
-from onetruth.cli.options import DryRun, Env, Json
+from onetruth.cli.options import Artifacts, DryRun, Env, Json
 from onetruth.cli.terminal import terminal
 
 commands = typer.Typer()
@@ -65,6 +65,59 @@ def gc(
 
     here = terminal(context)
     here.show(here.project.gc(days=days, releases=releases, dry_run=dry_run), as_json, collection_text)
+
+
+@commands.command()
+def history(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="An entity, attribute, asset, column, role or any other entry.")],
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the newest N changes.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show from git who changed something, when, and who accepted that. It may have been deleted since.
+
+    Example: onetruth history person.email
+    """
+    from onetruth.cli.past_text import history_text
+
+    terminal(context).show(terminal(context).project.history(name, limit=limit), as_json, history_text)
+
+
+@commands.command()
+def rename(
+    context: typer.Context,
+    old: Annotated[str, typer.Argument(help="An entity, an attribute, or a model or seed.")],
+    new: Annotated[str, typer.Argument(help="Its new name.")],
+    artifacts: Artifacts = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Rename something and every reference to it. It keeps its ID, its history and its protection.
+
+    Example: onetruth rename gold.contacts gold.people
+    """
+    from onetruth.cli.past_text import renamed_text
+
+    here = terminal(context)
+    done = here.project.rename(old, new, artifacts=artifacts and here.file(artifacts), dry_run=dry_run)
+    here.show(done, as_json, renamed_text)
+
+
+@commands.command()
+def revert(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="An entity, attribute, asset, column, role or any other entry.")],
+    to: Annotated[str, typer.Option(metavar="REF|DATE", help="The commit to go back to.")] = "HEAD",
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Discard the pending changes to one thing's YAML, and keep all others.
+
+    Example: onetruth revert person --to main
+    """
+    from onetruth.cli.past_text import reverted_text
+
+    terminal(context).show(terminal(context).project.revert(name, to, dry_run=dry_run), as_json, reverted_text)
 
 
 @environments.command("list")

@@ -78,21 +78,22 @@ def lineage(
 @commands.command()
 def describe(
     context: typer.Context,
-    asset: Annotated[str, typer.Argument(help="Such as gold.orders.")],
+    name: Annotated[str, typer.Argument(help="An asset, an entity or an attribute.")],
+    at: Annotated[str | None, typer.Option(metavar="REF|DATE", help="As it was in git then.")] = None,
     artifacts: Artifacts = None,
     release: Release = None,
     env: Env = None,
     as_json: Json = False,
 ) -> None:
-    """Show an asset's owner, tier, columns, tags and tests.
+    """Show an asset's owner, tier, columns, tags and tests, or what an entity or attribute means and where it is.
 
     Example: onetruth describe gold.orders
     """
-    from onetruth.cli.catalog_text import describe_text
+    from onetruth.cli.catalog_text import any_description_text
 
     here = terminal(context)
-    found = here.project.describe(asset, artifacts=artifacts and here.file(artifacts), release=release, env=env)
-    here.show(found, as_json, describe_text)
+    found = here.project.describe(name, at=at, artifacts=artifacts and here.file(artifacts), release=release, env=env)
+    here.show(found, as_json, any_description_text)
 
 
 @commands.command()

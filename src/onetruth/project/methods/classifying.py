@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from onetruth.errors import UsageError
 from onetruth.project.methods.base import Base, Folder, command, several
+from onetruth.project.methods.checking import Checking
 from onetruth.project.methods.reading import Reading
 
 if TYPE_CHECKING:
@@ -51,7 +52,9 @@ class Classifying(Base):
         outcome = "accepted" if accept else "declined" if decline else "proposals"
         files = []
         if accept:
-            files = accept_proposals(self.root, catalog, decisions, proposals)
+            mapped = [name for each in proposals if each.attribute for name in (each.name, each.attribute)]
+            gate = Checking(self.root, progress=self._progress)._gate
+            files = accept_proposals(self.root, catalog, decisions, proposals, lambda: gate("accept", mapped))
         elif decline:
             files = decline_proposals(self.root, proposals, reason, by)
         found = {"scanned": scan.columns, outcome: proposals, "files": files, "notices": notices}

@@ -1,15 +1,19 @@
-"""Releases and environments."""
+"""Releases, environments, and the past of the decisions."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from onetruth.project.methods.base import Base, When, command
+from onetruth.errors import OnetruthError
+from onetruth.project.methods.base import Base, Folder, When, command
 
 if TYPE_CHECKING:
     from onetruth.lake.garbage import Collection
     from onetruth.pipeline.rollback import Rollback
     from onetruth.project.listings import Environment, Environments, Releases
+    from onetruth.review.past import history as past
+    from onetruth.review.past.renaming import Renamed
+    from onetruth.review.past.reverting import Reverted
 
 
 class History(Base):
@@ -52,3 +56,26 @@ class History(Base):
         given = {name: value for name, value in (("days", days), ("releases", releases)) if value is not None}
         retention = parse_options(load_settings(self.root).retention.model_dump() | given, Retention)
         return collect(self._lake(), retention, dry_run, self._progress)
+
+    @command
+    def history(self, name: str, *, limit: int | None = None) -> past.History:
+        from onetruth.review.past.history import history
+
+        return history(self._folder(), name, limit)
+
+    @command
+    def rename(self, old: str, new: str, *, artifacts: Folder | None = None, dry_run: bool = False) -> Renamed:
+        from onetruth.review.past.renaming import rename
+
+        try:
+            catalog = self._catalog(artifacts, None, None)
+        except OnetruthError:
+            # Nothing is published yet, or dbt has the new name already and the decisions do not.
+            catalog = None
+        return rename(self._folder(), old, new, catalog, dry_run)
+
+    @command
+    def revert(self, name: str, to: str = "HEAD", *, dry_run: bool = False) -> Reverted:
+        from onetruth.review.past.reverting import revert
+
+        return revert(self._folder(), name, to, dry_run)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from datetime import date
 from typing import TYPE_CHECKING
 
+from onetruth.errors import UsageError
 from onetruth.project.methods.base import Base, Folder, When, command
 
 if TYPE_CHECKING:
-    from onetruth.catalog.describe import Description
+    from onetruth.catalog.describe_meaning import AnyDescription
     from onetruth.catalog.find import Found
     from onetruth.catalog.graph_values import Lineage
     from onetruth.catalog.impact import Impact
@@ -46,11 +48,24 @@ class Meaning(Base):
 
     @command
     def describe(
-        self, asset: str, *, artifacts: Folder | None = None, release: When | None = None, env: str | None = None
-    ) -> Description:
-        from onetruth.catalog.describe import describe
+        self,
+        name: str,
+        *,
+        at: str | date | None = None,
+        artifacts: Folder | None = None,
+        release: When | None = None,
+        env: str | None = None,
+    ) -> AnyDescription:
+        """An asset, an entity or an attribute. `at` is a git ref, a date or a time."""
+        from onetruth.catalog.describe_meaning import describe_any
 
-        return describe(self._catalog(artifacts, release, env), asset)
+        if at is None:
+            return describe_any(self._catalog(artifacts, release, env), name)
+        if release is not None or env is not None:
+            raise UsageError("--at reads a commit, and not a release. Leave out --release and --env.")
+        from onetruth.review.past.describing import describe_at
+
+        return describe_at(self._folder(), name, str(at), self._file(artifacts) if artifacts else None, self._progress)
 
     @command
     def find(
