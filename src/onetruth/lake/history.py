@@ -40,8 +40,7 @@ def find_release(state: State, environment: str, when: When | None) -> Release |
     retired = (release for release in releases.retired(state) if release.environment == environment)
     known = sorted((*releases.history(state, environment), *retired), key=lambda release: -release.id)
     release = _in_force(known, _moment(when))
-    if release.retired_by:
-        refuse_retired(state, release.id)
+    refuse_retired(state, release.id)
     return release
 
 
@@ -49,7 +48,7 @@ def refuse_retired(state: State, number: int | None) -> None:
     for release in releases.retired(state):
         if release.id == number:
             raise Refusal(
-                f"Release {number} was retired for good by erasure {release.retired_by}, since it held what was "
+                f"Release {number} was retired for good by erasure {release.erasure}, since it held what was "
                 "erased. See those kept with: onetruth releases"
             )
 

@@ -112,8 +112,12 @@ class Release(Value):
     built: tuple[str, ...]
     inputs: Inputs
     catalog: str
-    retired_by: int | None = None
-    """The erasure that retired it. It then holds nothing, and is remembered only to say why and to guard a rollback."""
+
+
+class RetiredRelease(Release):
+    """It holds nothing any more, and is remembered only to say why, and to keep a rollback standing."""
+
+    erasure: int
 
 
 class Contents(Value):

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from onetruth.errors import Refusal
 from onetruth.state.database import State, rows, values
 from onetruth.state.pointers import point_catalog
-from onetruth.state.records import Asset, Contents, Inputs, Recipe, Release
+from onetruth.state.records import Asset, Contents, Inputs, Recipe, Release, RetiredRelease
 from onetruth.state.schema import asset_versions, derivations, environments, live_tables, release_assets, releases
 
 _HEADERS = select(releases.c.id, releases.c.environment, releases.c.rolled_back, releases.c.body)
@@ -91,9 +91,9 @@ def history(state: State, environment: str) -> list[Release]:
     return _readable(_headers(state, _HEADERS.where(releases.c.environment == environment)))
 
 
-def retired(state: State) -> list[Release]:
+def retired(state: State) -> list[RetiredRelease]:
     """Newest first."""
-    return [release for release in _headers(state, _HEADERS) if release.retired_by]
+    return [release for release in _headers(state, _HEADERS) if isinstance(release, RetiredRelease)]
 
 
 def rolled_back(state: State, environment: str) -> list[Release]:
@@ -143,7 +143,7 @@ def retire(state: State, spoilt: Collection[Release], erasure: int) -> None:
     """Empties releases for good. None of them may be current."""
     with state.writing() as connection:
         for release in spoilt:
-            body = release.model_copy(update={"retired_by": erasure, "catalog": ""}).model_dump_json()
+            body = RetiredRelease.model_validate({**dict(release), "erasure": erasure, "catalog": ""}).model_dump_json()
             connection.execute(update(releases).where(releases.c.id == release.id).values(body=body, tests="{}"))
             connection.execute(delete(release_assets).where(release_assets.c.release_id == release.id))
         _delete_unheld_versions(connection)
@@ -189,11 +189,12 @@ def _headers(state: State, query: Any) -> list[Release]:
 
 
 def _readable(found: list[Release]) -> list[Release]:
-    return [release for release in found if not release.retired_by]
+    return [release for release in found if not isinstance(release, RetiredRelease)]
 
 
 def _release(row: Row[Any]) -> Release:
-    return Release.model_validate_json(row.body).model_copy(update={"id": row.id, "rolled_back": row.rolled_back})
+    kind = RetiredRelease if '"erasure":' in row.body else Release
+    return kind.model_validate_json(row.body).model_copy(update={"id": row.id, "rolled_back": row.rolled_back})
 
 
 def _tests() -> TypeAdapter[Mapping[str, Recipe]]:
