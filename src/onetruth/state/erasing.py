@@ -17,18 +17,10 @@ def live_everywhere(state: State) -> dict[tuple[str, str], Table]:
 
 
 def edit_records(state: State, edit: Callable[[str], str]) -> None:
-    """Passes the JSON of every batch, release and document through `edit`."""
+    """Passes the JSON of every batch, release, document and spooled row through `edit`."""
     with state.writing() as connection:
-        for table in (batches, releases, documents):
+        for table in (batches, releases, documents, spooled_rows):
             for row in rows(connection, select(table)):
                 if (body := edit(row.body)) != row.body:
                     same = and_(*(column == getattr(row, column.name) for column in table.primary_key))
                     connection.execute(update(table).where(same).values(body=body))
-
-
-def edit_spool(state: State, edit: Callable[[str, str], str]) -> None:
-    """Passes every spooled row through `edit`, with the name of its table."""
-    with state.writing() as connection:
-        for row in rows(connection, select(spooled_rows)):
-            if (body := edit(row.name, row.body)) != row.body:
-                connection.execute(update(spooled_rows).where(spooled_rows.c.id == row.id).values(body=body))

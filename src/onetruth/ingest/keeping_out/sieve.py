@@ -20,6 +20,8 @@ from onetruth.state.records import Batch
 
 
 class Sieve:
+    is_sound = sql.negated(sql.is_set("_fault"))
+
     def __init__(self, database: Database, source: Source, batch: Batch, file: Path) -> None:
         self.source, self._database, self._batch = source, database, batch
         self._layout = layout = Layout.model_validate(batch.layout)
@@ -30,6 +32,11 @@ class Sieve:
             for name, place in self._places.items()
         }
         self.rows = with_values(scan(batch.columns, [file]), texts)
+
+    @property
+    def fits(self) -> bool:
+        """Whether the batch has any column of the contract."""
+        return bool(self._places)
 
     def compared(self, column: ContractColumn) -> str:
         text = sql.cell(_slot(column.name)) if column.name in self._places else sql.joined_key(())

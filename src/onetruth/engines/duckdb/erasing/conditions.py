@@ -88,6 +88,13 @@ def rehashed(row_hash: str, salt: str) -> str:
     return f"md5({literal(salt)} || {identifier(row_hash)})"
 
 
+def through_json(column: Column, edit: Callable[[str], str]) -> str:
+    """The cell after `edit`, which takes and gives its JSON."""
+    edited = f"cast({edit(f'cast(to_json({identifier(column.name)}) as varchar)')} as json)"
+    value = edited if _is_nested(column) else f"({edited} ->> '$')"
+    return f"cast({value} as {column.type})"
+
+
 def function(database: Database, call: Callable[[str], object], gives: str) -> Callable[[str], str]:
     """Lets SQL call a Python function of one text."""
     name = f"erasing_{next(_FUNCTIONS)}"

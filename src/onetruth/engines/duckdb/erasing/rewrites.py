@@ -88,3 +88,15 @@ def known_by_hash(database: Database, rows: str, text: str, salt: str, hashes: S
     values = f"select {text} as value from (\n{rows}\n)"
     query = f"select distinct value from ({values}) where sha256({literal(salt)} || value) in (select unnest(?))"
     return {value for (value,) in database.run(query, [list(hashes)])}
+
+
+def discard(database: Database, rows: str) -> None:
+    """Frees what `set_aside` holds."""
+    database.run(f"drop table {rows.rpartition(' ')[2]}")
+
+
+def converted(rows: str, columns: Sequence[Column], names: Sequence[str] | None = None) -> str:
+    """Just `columns`, in their engine's types, and under `names` if those are given."""
+    named = zip(columns, names or [column.name for column in columns], strict=True)
+    values = ", ".join(f"cast({identifier(column.name)} as {column.type}) as {identifier(n)}" for column, n in named)
+    return f"select {values} from (\n{rows}\n)"

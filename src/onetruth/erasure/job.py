@@ -1,0 +1,119 @@
+"""One erasure at work, and the interface of a store that takes part in it."""
+
+import uuid
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from onetruth.config.meaning import License
+from onetruth.engines.columns import Column
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.erasing.conditions import Finder
+from onetruth.engines.duckdb.erasing.rewrites import Rewrite, columns_in, converted
+from onetruth.engines.duckdb.parquet import scan, write_parquet
+from onetruth.erasure.reports import Change
+from onetruth.erasure.scope import Scope
+from onetruth.ingest.keeping_out.subject import Subject
+from onetruth.lake.files import flush
+from onetruth.lake.store import Lake, Progress
+from onetruth.lake.tables import table_of
+from onetruth.state.documents import secret
+from onetruth.state.records import Table
+
+
+class Store(Protocol):
+    """Anything that keeps data. It is made anew, from the Job, for each pass. See `STORES`."""
+
+    def prepare(self) -> Iterable[Change]:
+        """Finds the subject, and writes aside what will replace them. A plan and the proof call only this."""
+        return ()
+
+    def commit(self) -> None:
+        """Puts what was prepared in place, within the one transaction of the state database that all stores share."""
+        return
+
+    def sweep(self) -> None:
+        """Deletes what is no longer named. After a kill it is called again, without `prepare`."""
+        return
+
+
+@dataclass(frozen=True)
+class Replacement:
+    file: str
+    deleted: int = 0
+    changed: int = 0
+
+
+class Job:
+    def __init__(
+        self,
+        lake: Lake,
+        database: Database,
+        scope: Scope,
+        subject: Subject,
+        terms: License | None,
+        erasure: int | None,
+        progress: Progress,
+    ) -> None:
+        """Without the number of an `erasure` it is a trial, which writes only to the writer's scratch folder."""
+        self.lake, self.database, self.scope, self.progress = lake, database, scope, progress
+        self.subject, self.terms, self.erasure = subject, terms, erasure
+        self.secret = secret(lake.state, "erasure") if erasure else ""
+        self.mentions = subject.mentions(self.secret)
+        self.finder = Finder(database, self.mentions.texts, self.mentions.are_in, self.mentions.blank)
+        self.replacements: dict[str, Replacement] = {}
+        """For each data file that has been looked through. A clean one is its own replacement."""
+        self.batches: set[int] = set()
+        """Those that held the subject."""
+        self.originals: set[str] = set()
+        self.retired: list[int] = []
+        self.removed: dict[tuple[str, str], list[str]] = {}
+        """Queries for the typed rows that are deleted, by Silver source table and contract."""
+        self._versions: dict[str, Table] = {}
+
+    def clean_file(self, name: str, file: str, edit: Callable[[Rewrite], None]) -> Replacement:
+        """Has `edit` say what goes from a data file of the table `name`, unless the file was dealt with already."""
+        if file not in self.replacements:
+            columns = columns_in(self.database, self.lake.path(file))
+            rewrite = Rewrite(columns, scan(columns, [self.lake.path(file)]))
+            edit(rewrite)
+            self.replace_file(name, file, rewrite)
+        return self.replacements[file]
+
+    def replace_file(self, name: str, file: str, rewrite: Rewrite) -> Replacement:
+        deleted, changed = rewrite.count(self.database)
+        differs = deleted or changed or self._renamed(rewrite.columns) != tuple(rewrite.columns)
+        new = self.write(name, rewrite.query, rewrite.columns)[0] if differs else file
+        self.replacements[file] = Replacement(new, deleted, changed)
+        return self.replacements[file]
+
+    def write(self, name: str, query: str, columns: Iterable[Column]) -> tuple[str, int]:
+        columns = tuple(columns)
+        renamed = self._renamed(columns)
+        file = self.lake.new_file(name) if self.erasure else f"{self.lake.work.name}/{uuid.uuid4().hex}.parquet"
+        rows = converted(query, columns, [column.name for column in renamed])
+        count = write_parquet(self.database, rows, renamed, self.lake.path(file))
+        flush(self.lake.path(file))
+        return file, count
+
+    def version(self, name: str, table: Table) -> Table:
+        """The table over its files' replacements."""
+        if table.metadata not in self._versions:
+            files = [self.replacements.get(file, Replacement(file)) for file in table.files]
+            rows = table.rows - sum(each.deleted for each in files)
+            self._versions[table.metadata] = self.version_of(name, table, [each.file for each in files], rows)
+        return self._versions[table.metadata]
+
+    def version_of(self, name: str, table: Table, files: list[str], rows: int) -> Table:
+        columns = self._renamed(table.columns)
+        if self.erasure:
+            return table_of(self.lake, name, columns, files, rows, table)
+        return table.model_copy(update={"columns": columns, "files": tuple(files), "rows": rows})
+
+    def change_of(self, name: str, files: Iterable[str], environment: str | None = None) -> Change:
+        found = [self.replacements[file] for file in files if file in self.replacements]
+        deleted, changed = sum(each.deleted for each in found), sum(each.changed for each in found)
+        return Change(table=name, environment=environment, deleted=deleted, changed=changed)
+
+    def _renamed(self, columns: Iterable[Column]) -> tuple[Column, ...]:
+        return tuple(column.model_copy(update={"name": self.mentions.redact(column.name)}) for column in columns)

@@ -1,0 +1,194 @@
+"""Takes a subject out of a table that cannot be built again, by its lineage.
+
+A row whose grain is the person is deleted. Any other row is someone else's, or a fact that totals depend on: it loses
+the cells that came from the person's records, as if a left join had not found them.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+
+from onetruth.engines.columns import Column
+from onetruth.engines.duckdb.erasing import conditions as sql
+from onetruth.engines.duckdb.erasing.comparing import Comparison
+from onetruth.engines.duckdb.erasing.rewrites import Rewrite
+from onetruth.erasure.ancestry import ANY_COLUMN, Ancestry, Origins, Way
+from onetruth.erasure.holdings import Holding
+from onetruth.erasure.job import Job
+from onetruth.state.records import Asset
+
+
+class Rows:
+    def __init__(self, job: Job, asset: Asset, ancestry: Ancestry, holdings: Sequence[Holding]) -> None:
+        self._job, self._asset, self._described = job, asset, ancestry.catalog.assets.get(asset.name)
+        self._columns = {column.name: column for column in asset.columns}
+        self._origins = {
+            name: ancestry.origins((asset.name, name)) if self._described else _presumed(name, holdings)
+            for name in self._columns
+        }
+        reached = {table for origins in self._origins.values() for table, _ in origins}
+        self._holdings = [holding for holding in holdings if holding.asset in reached]
+        self.steady = [c for c in asset.columns if not ancestry.is_moment((asset.name, c.name))]
+        """The columns that come out the same from the same inputs."""
+        self.gathered = [name for name in self._columns if self._farthest(name) == Way.GATHERED]
+        words = {word.lower() for part in (self._described.key if self._described else ()) for word in _words(part)}
+        self._declared = [name for name in self._columns if name.lower() in words]
+        self.key, self._own_grain = self._grain()
+
+    def rewrite(self, rows: str, comparison: Comparison | None = None, carried: bool = False) -> Rewrite:
+        """With `carried`, a purge also takes what was made from licensed content, and not only what is named."""
+        rewrite = Rewrite(self._asset.columns, comparison.rows if comparison else rows)
+        rewrite.order = comparison.order if comparison else None
+        self._purge(rewrite, carried)
+        for holding in self._holdings:
+            if holding.asset in self._own_grain:
+                rewrite.deletions.append(self._is_their_row(holding, comparison))
+            else:
+                self._blank_joined(rewrite, holding, comparison)
+        for name in self._columns.keys() - self.key if comparison else ():
+            if comparison and self._farthest(name) < Way.TALLY:
+                is_theirs = any(self._from(holding, name) for holding in self._holdings)
+                lost = sql.all_of(comparison.is_lost(name), sql.ALWAYS if is_theirs else comparison.has_twin)
+                rewrite.replace(name, lost, comparison.clean_value(name))
+        for holding in self._holdings:
+            self._blank_named(rewrite, holding)
+        rewrite.blank_mentions(self._job.finder)
+        # A row cannot be kept without its key, or with NULL where its table allows none.
+        rewrite.deletions += [rewrite.empties(name) for name in (*self._declared, *self._required())]
+        return rewrite
+
+    def _grain(self) -> tuple[list[str], set[str]]:
+        """The columns that tell its rows apart, and the holdings whose records those rows are."""
+        steady = {column.name for column in self.steady}
+        # A row number is no key to compare by: it moves for everyone when one row goes.
+        key = [name for name in self._declared if name in steady and self._farthest(name) < Way.TALLY]
+        owned = [holding for holding in self._holdings if holding.owners]
+        if key:
+            return key, {each.asset for each in owned if any(self._identifies(each, name) for name in key)}
+        rowwise = [name for name, origins in self._origins.items() if origins and self._farthest(name) <= Way.COMPUTED]
+        alone = [each for each in owned if all(self._from(each, name) for name in rowwise)]
+        if own := [each for each in alone if any(self._identifies(each, name) for name in rowwise)]:
+            naming = [name for name in rowwise if any(self._identifies(each, name) for each in own)]
+            return self._key_copies(own[0]) or naming[:1], {each.asset for each in own}
+        others = [name for name in rowwise if not any(self._from(each, name) for each in owned)]
+        return others or rowwise, set()
+
+    def _is_their_row(self, holding: Holding, comparison: Comparison | None) -> str:
+        copies = self._key_copies(holding)
+        if copies and holding.keys and set(copies) <= set(self.key):
+            return self._has_their_key(holding, copies)
+        # A second copy of the column, such as a manager's email, does not make the row theirs.
+        firsts = [(owner, names[0]) for owner in holding.owners if (names := self._made_from(holding, owner))]
+        named = sql.any_of(self._names_them(holding, owner, name) for owner, name in firsts)
+        named = sql.any_of([named, self._has_their_key(holding, copies), self._may_name_them(holding)])
+        if comparison is None:
+            return named
+        return sql.any_of([comparison.has_vanished, sql.all_of(named, comparison.is_absent)])
+
+    def _blank_joined(self, rewrite: Rewrite, holding: Holding, comparison: Comparison | None) -> None:
+        made = {owner: self._made_from(holding, owner) for owner in holding.owners}
+        copies = [[n for n in names if self._from(holding, n).get(owner) == Way.COPY] for owner, names in made.items()]
+        if comparison and any(len(names) > 1 for names in copies):
+            return  # as with a buyer and a seller, only the comparison can tell whose each cell is
+        named = [self._names_them(holding, owner, name) for owner, names in made.items() for name in names]
+        hit = sql.any_of(
+            [*named, self._has_their_key(holding, self._key_copies(holding)), self._may_name_them(holding)]
+        )
+        for name in self._columns:
+            ways = self._from(holding, name).values()
+            if ways and min(ways) < Way.TALLY and name not in self._declared:
+                rewrite.replace(name, hit, comparison.clean_value(name) if comparison else sql.NULL)
+
+    def _blank_named(self, rewrite: Rewrite, holding: Holding) -> None:
+        for origin in (*holding.owners, *holding.bystanders):
+            made = self._made_from(holding, origin)
+            copies = [name for name in made if self._from(holding, name).get(origin) == Way.COPY]
+            for name in copies:
+                hit = self._equals(holding, origin, name)
+                rewrite.replace(name, hit)
+                for derived in set(made) - set(copies) if len(copies) == 1 and origin in holding.bystanders else ():
+                    rewrite.replace(derived, hit)
+
+    def _purge(self, rewrite: Rewrite, carried: bool) -> None:
+        terms = self._job.terms
+        if terms is None:
+            return
+        if self._described is None:
+            # A snapshot that has left the project has no lineage but the names of its columns.
+            purged = {name for names in self._job.subject.purged.values() for name in names} & self._columns.keys()
+            content = set(self._columns)
+        else:
+            attributes, columns = set(map(str.lower, terms.attributes)), self._described.columns
+            purged = {c.name for c in columns if terms.name in (c.licenses if carried else c.covered_by)}
+            purged |= {c.name for c in columns if c.attribute in attributes and terms.name in c.licenses}
+            content = {column.name for column in columns if column.status != "constant"}
+        if purged and content <= purged:
+            rewrite.deletions.append(sql.ALWAYS)
+        for name in purged & self._columns.keys():
+            rewrite.replace(name, sql.ALWAYS)
+
+    def _names_them(self, holding: Holding, origin: str, name: str) -> str:
+        is_copy = self._from(holding, name)[origin] == Way.COPY
+        equals = self._equals(holding, origin, name) if is_copy else sql.NEVER
+        return sql.any_of([equals, self._job.finder.in_column(self._columns[name])])
+
+    def _may_name_them(self, holding: Holding) -> str:
+        unknown = self._made_from(holding, ANY_COLUMN) if holding.owners else ()
+        return sql.any_of(self._job.finder.in_column(self._columns[name]) for name in unknown)
+
+    def _equals(self, holding: Holding, origin: str, name: str) -> str:
+        return sql.among(sql.compared_cell(self._columns[name]), {**holding.owners, **holding.bystanders}[origin])
+
+    def _has_their_key(self, holding: Holding, copies: Sequence[str]) -> str:
+        key = sql.joined_key([sql.compared_cell(self._columns[name]) for name in copies])
+        return sql.among(key, holding.keys) if copies else sql.NEVER
+
+    def _key_copies(self, holding: Holding) -> list[str]:
+        """The columns that are the holding's key and nothing else: another source may use the same numbers."""
+        copies = []
+        for part in holding.key:
+            found = [n for n in self._made_from(holding, part) if self._origins[n] == {(holding.asset, part): Way.COPY}]
+            if not found or (len(found) > 1 and found[0] not in (*self._declared, part)):
+                return []
+            copies.append(found[0])
+        return copies
+
+    def _made_from(self, holding: Holding, origin: str) -> list[str]:
+        """The columns that are made from one row's `origin`, the likeliest to be the row's own first."""
+        ways = {name: self._from(holding, name).get(origin, Way.TALLY) for name in self._columns}
+        made = [name for name, way in ways.items() if way <= Way.COMPUTED]
+        return sorted(made, key=lambda name: (ways[name], name not in self._declared, name != origin))
+
+    def _identifies(self, holding: Holding, name: str) -> bool:
+        return any(way <= Way.COMPUTED for c, way in self._from(holding, name).items() if c in holding.personal)
+
+    def _from(self, holding: Holding, name: str) -> dict[str, Way]:
+        return {column: way for (table, column), way in self._origins[name].items() if table == holding.asset}
+
+    def _farthest(self, name: str) -> Way:
+        return max(self._origins[name].values(), default=Way.COPY)
+
+    def _required(self) -> Collection[str]:
+        definition = self._asset.ddl[0] if self._asset.ddl else ""
+        key = re.search(r"PRIMARY KEY\(([^)]*)\)", definition)
+        return [
+            column.name
+            for column in self._asset.columns
+            if re.search(_not_null(column), definition) or (key and column.name in _words(key[1]))
+        ]
+
+
+def _presumed(name: str, holdings: Sequence[Holding]) -> Origins:
+    """For a snapshot that has left the project, and so has no lineage."""
+    if name.startswith("dbt_"):
+        return {}
+    namesakes = {(holding.asset, name): Way.COPY for holding in holdings if name in holding.personal}
+    return namesakes or {(holding.asset, ANY_COLUMN): Way.COMPUTED for holding in holdings}
+
+
+def _words(text: str) -> set[str]:
+    """A key may be an expression."""
+    return {text, *re.findall(r"\w+", text), *re.findall(r'"([^"]+)"', text)}
+
+
+def _not_null(column: Column) -> str:
+    return rf'[(,] ?"?{re.escape(column.name)}"? {re.escape(column.type)}[^,]* (NOT NULL|PRIMARY KEY)'

@@ -1,0 +1,1 @@
+"""The places where the lake keeps data, each as a `Store`."""

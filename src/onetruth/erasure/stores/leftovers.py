@@ -1,0 +1,71 @@
+"""What lies around the tables: the state's records, the last runs, caches, dbt's logs, and files that nothing names."""
+
+import shutil
+
+from filelock import FileLock, Timeout
+
+from onetruth.erasure.job import Job, Store
+from onetruth.failures import Failure
+from onetruth.lake.garbage import delete_unnamed
+from onetruth.pipeline.results import last_run, save_last_run
+from onetruth.state import erasing
+
+_WITHHELD = "An erasure removed this message, which may have quoted a row. Run again to see it."
+
+
+class Leftovers(Store):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def commit(self) -> None:
+        erasing.edit_records(self._job.lake.state, self._job.mentions.redact_json)
+
+    def sweep(self) -> None:
+        lake = self._job.lake
+        delete_unnamed(lake, self._job.originals)
+        self._sweep_runs()
+        self._sweep_console()
+        # dbt's logs quote failing rows in any shape, so none is worth the risk.
+        for folder in (lake.cache, lake.root / "dbt"):
+            shutil.rmtree(folder, ignore_errors=True)
+        for draft in (*lake.root.glob("*.part"), *lake.root.glob("state.new*")):
+            draft.unlink()
+        # Readers spool rows without the lock.
+        self.commit()
+        lake.state.vacuum()
+
+    def _sweep_runs(self) -> None:
+        lake = self._job.lake
+        for file in list((lake.root / "runs").glob("*.*")):
+            run = last_run(lake, file.stem) if file.suffix == ".json" else None
+            if run is None:
+                file.unlink()
+                continue
+            run = run.model_copy(update={"failures": list(map(_without_rows, run.failures))})
+            clean = run.model_validate_json(self._job.mentions.redact_json(run.model_dump_json()))
+            file.unlink()
+            save_last_run(lake, clean)
+
+    def _sweep_console(self) -> None:
+        home = self._job.lake.root / "console"
+        if not home.exists():
+            return
+        lock = FileLock(home / "console.lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            self._job.progress("Waiting for `onetruth dbt` to end: its scratch copy must go too")
+            lock.acquire()
+        try:
+            for path in home.iterdir():
+                if path.is_dir():
+                    shutil.rmtree(path)
+                elif path.suffix != ".lock":
+                    path.unlink()
+        finally:
+            lock.release()
+
+
+def _without_rows(failure: Failure) -> Failure:
+    message = _WITHHELD if failure.kind == "error" else failure.message
+    return failure.model_copy(update={"rows": (), "message": message})

@@ -1,0 +1,39 @@
+"""The tables outside releases: Bronze as it lands, dead letters, and observations."""
+
+from collections.abc import Iterator
+
+from onetruth.engines.duckdb.erasing import conditions as sql
+from onetruth.engines.duckdb.erasing.rewrites import Rewrite
+from onetruth.erasure.job import Job, Store
+from onetruth.erasure.reports import Change
+from onetruth.state import erasing, pointers
+from onetruth.state.records import Table
+
+
+class LiveTables(Store):
+    """It comes after the stores that own some of these files, whose replacements it takes up."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._moved: dict[tuple[str, str], Table] = {}
+
+    def prepare(self) -> Iterator[Change]:
+        job = self._job
+        for (environment, name), table in erasing.live_everywhere(job.lake.state).items():
+            own = [file for file in table.files if file not in job.replacements]
+            for file in own:
+                job.clean_file(name, file, self._clean)
+            yield job.change_of(name, own)
+            if (clean := job.version(name, table)) != table:
+                self._moved[environment, name] = clean
+
+    def commit(self) -> None:
+        for (environment, name), table in self._moved.items():
+            pointers.move_live(self._job.lake.state, environment, name, table)
+
+    def _clean(self, rewrite: Rewrite) -> None:
+        # A log's text is no one's record, and its readers count on its shape.
+        job = self._job
+        redact = sql.function(job.database, job.mentions.redact_json, "VARCHAR")
+        for column in rewrite.columns:
+            rewrite.replace(column.name, job.finder.in_column(column), sql.through_json(column, redact))
