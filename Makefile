@@ -16,7 +16,13 @@ $(INSTALLED): pyproject.toml requirements.lock
 demo: install
 	$(BIN)/onetruth demo
 
-test: install
+# One test checks the workflow that `onetruth init` writes. Without actionlint or micromamba it skips, which fails in CI.
+$(BIN)/actionlint: $(INSTALLED)
+	if ! command -v actionlint >/dev/null && command -v micromamba >/dev/null; then \
+		micromamba create --yes --quiet --prefix $(CURDIR)/.venv/tools --channel conda-forge actionlint \
+		&& ln -sf ../tools/bin/actionlint $@; fi
+
+test: install $(BIN)/actionlint
 	$(BIN)/pytest --numprocesses auto --dist loadscope
 
 lint: install

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cache
@@ -12,7 +13,7 @@ from onetruth.catalog.policy.sight import Policy
 from onetruth.catalog.policy.today import Unplaced, as_of_today, unplaced
 from onetruth.catalog.stored import load_catalog
 from onetruth.config.dbt_tags import dbt_files, dbt_tags
-from onetruth.config.governance import Governance, governance_files, load_governance
+from onetruth.config.governance import Decisions, Governance, governance_files, load_governance
 from onetruth.errors import ConfigError
 from onetruth.lake.catalogs import read_catalog
 from onetruth.lake.hashes import FileHashes
@@ -78,11 +79,26 @@ class Policies:
             return Policy(Catalog(format=FORMAT), decisions, basis.today)
         stored = cache(lambda file: load_catalog(read_catalog(self._lake, file)))
         own, newest = stored(basis.catalog), list(map(stored, basis.newest))
-        for lost in unplaced([own, *newest], decisions):
+        pending = list(unplaced([own, *newest], decisions))
+        for lost in pending:
             self._require_pending(lost, governance, newest[0])
+        decisions = self._through_renames(decisions, pending, newest[0]) if pending else decisions
         unbuilt = list(dbt_tags(project, [path for path, _ in self._dbt_yaml()]))
         later = None if newest[0] is own else as_of_today(newest[0], newest, decisions, unbuilt)
         return Policy(as_of_today(own, newest, decisions, unbuilt), decisions, basis.today, later)
+
+    def _through_renames(self, decisions: Decisions, pending: Sequence[Unplaced], newest: Catalog) -> Decisions:
+        """Until a renamed model is built, readers get it under its old name, which its protections no longer have."""
+        files = {path.name for path in dbt_files(self._lake.project)}
+        own = {each.package for each in newest.assets.values() if each.file and Path(each.file).name in files}
+        models = (each for each in newest.assets.values() if each.kind == "model" and (each.package in own or not own))
+        gone = tuple(each.name for each in models if Path(each.file or "").name not in files)
+        waiting = {(lost.key, lost.entry) for lost in pending if lost.column is None}
+        policies = (
+            each.model_copy(update={"assets": each.assets + gone}) if ("row_policies", each.name) in waiting else each
+            for each in decisions.row_policies
+        )
+        return decisions.model_copy(update={"row_policies": tuple(policies)})
 
     def _require_pending(self, lost: Unplaced, governance: Governance, newest: Catalog) -> None:
         """A protection that names nothing protects nothing. That is harmless only if the next run will build it."""

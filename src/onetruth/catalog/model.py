@@ -56,6 +56,8 @@ class CatalogColumn(Value):
     """An edge to a column of the same asset comes with that column's own edges."""
     declared: bool = False
     """Whether a declaration, and not the SQL, says that its edges are all there are."""
+    partly_constant: bool = False
+    """Whether some of its rows hold a constant, as from one branch of a union, whatever its edges say."""
     chosen_by: tuple[ColumnId, ...] = ()
     """Those of the asset's filters that chose this value in particular."""
     calculation: str = ""

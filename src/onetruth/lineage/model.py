@@ -53,6 +53,8 @@ class ColumnLineage(Value):
     calculation: str = ""
     # A hash of the whole calculation, which formatting and aliases do not change.
     fingerprint: str = ""
+    # Whether a branch of a union gives it a constant other than NULL.
+    partly_constant: bool = False
     # The columns that chose this column's value in particular.
     indirect: tuple[IndirectEdge, ...] = ()
 

@@ -72,6 +72,7 @@ def _published(
             calculation=term.text,
             fingerprint=mark_of(term.mark, whole_query if term.cause else ""),
             indirect=indirect(term.chosen),
+            partly_constant=term.partly_constant,
         )
         for name, term in columns
     )

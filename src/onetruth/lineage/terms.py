@@ -43,6 +43,8 @@ class Term:
     # The parts of a struct or list that the query built itself, each of which reads less than the whole.
     fields: "tuple[tuple[str, Term], ...]" = ()
     item: "Term | None" = None
+    # Whether one of its alternatives is a constant other than NULL, which no edge shows.
+    partly_constant: bool = False
 
     @property
     def operand(self) -> str:
@@ -52,9 +54,8 @@ class Term:
         if not links or links is self.chosen:
             return self
         chosen = self.chosen | links if self.chosen else links
-        return Term(
-            self.text, self.mark, self.reads, chosen, self.cause, self.compound, self.shape, self.fields, self.item
-        )
+        rest = (self.cause, self.compound, self.shape, self.fields, self.item, self.partly_constant)
+        return Term(self.text, self.mark, self.reads, chosen, *rest)
 
     def doubted(self, cause: str) -> "Term":
         return replace(self, cause=self.cause or cause, fields=(), item=None)
@@ -111,6 +112,7 @@ def either(terms: Sequence[Term], word: str = "OR") -> Term:
     texts = dict.fromkeys(term.text for term in terms)
     blend = derive(word, f" {word} ".join(texts), terms, COPY, compound=len(texts) > 1 or first.compound)
     blend.shape = shared_shape(terms)
+    blend.partly_constant = any(term.partly_constant or not (term.reads or term.mark == "=NULL") for term in terms)
     names = [name for name, _ in first.fields]
     # Engines differ on whether they match fields by name or by position, so the two must agree.
     if names and all(_has_fields(term, names) for term in terms):

@@ -34,6 +34,7 @@ def keep_earlier_rows(draft: Draft) -> None:
             if not (column := asset.find(old.name)):
                 continue
             column.kept |= lasting(earlier, old)
+            column.partly_constant |= old.partly_constant
             if asset.keeps_rows:
                 _add_history(asset, column, old)
             _bridge(draft, column, before)

@@ -28,6 +28,7 @@ class DraftColumn:
     cause: str | None = None
     edges: dict[ColumnId, Edge] = field(default_factory=dict)
     declared: bool = False
+    partly_constant: bool = False
     chosen_by: set[ColumnId] = field(default_factory=set)
     calculation: str = ""
     fingerprint: str = ""

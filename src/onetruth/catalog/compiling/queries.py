@@ -122,6 +122,7 @@ class _Tracing:
                 column.reads(Edge(origin=self._id(edge.origin), kind=edge.kind, function=edge.function))
             column.chosen_by |= {self._id(edge.origin) for edge in traced.indirect}
             asset.filters |= {(self._id(edge.origin), edge.role) for edge in traced.indirect}
+            column.partly_constant |= traced.partly_constant or (len(versions) > 1 and not traced.edges)
             if traced.status == "unknown":
                 column.settle("unknown", self._with_fix(asset, traced.cause or "its SQL is not understood"))
         told = (traced.calculation for traced in versions if traced.calculation not in ("", "?"))

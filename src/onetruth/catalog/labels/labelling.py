@@ -21,10 +21,18 @@ class Labelling:
 
     @cached_property
     def held(self) -> Held:
+        return self._spread(with_kept=True)
+
+    @cached_property
+    def decided(self) -> Held:
+        """Only the labels that lead back to a decision."""
+        return self._spread(with_kept=False)
+
+    def _spread(self, with_kept: bool) -> Held:
         own, lifted = {}, {}
         for name, column in self.catalog.columns_by_id().items():
             if column.sensitivity or column.attribute or column.covered_by or column.kept:
-                own[name] = self.implied({*written(column), *column.kept})
+                own[name] = self.implied({*written(column), *(column.kept if with_kept else ())})
             if column.declassify:
                 lifted[name] = self._lifted(column)
         return spread(self.catalog.assets, own, lifted)

@@ -26,7 +26,7 @@ def _reason(labelling: Labelling, asset: Asset, column: CatalogColumn, tag: Tag)
         rule = next((rule for rule in labelling.raised(asset, column) if rule.tag == tag), None)
         cause = f"{' and '.join(rule.attributes)} meet here ({rule.name})" if rule else "it had the tag in a release"
         return TagReason(tag=tag, cause=cause, path=(full_name(holder),))
-    path = path_of(labelling.held, holder, tag)
+    path = path_of(labelling.decided if tag in labelling.decided[holder] else labelling.held, holder, tag)
     origin = next(each for each in labelling.catalog.assets[path[0][0]].columns if each.name == path[0][1])
     steps = tuple(step if isinstance(step, str) else full_name(step) for step in path)
     return TagReason(tag=tag, cause=_cause(labelling, origin, tag), path=steps)
@@ -37,4 +37,4 @@ def _cause(labelling: Labelling, origin: CatalogColumn, tag: Tag) -> str:
         return f"under the licence {', '.join(licenses)}"
     if tag in labelling.implied(labels_of(attributes=[origin.attribute])):
         return f"mapped to {origin.attribute}"
-    return "tagged directly" if tag in origin.sensitivity else "it keeps rows that were made under the tag"
+    return "tagged directly" if tag in origin.sensitivity else "it holds rows that were made under the tag"

@@ -80,7 +80,7 @@ class _Reach:
         """A union may add rows of assets that the policy does not reach, and those are filtered as well."""
         edges = [edge for edge in column.edges if edge.origin[0] != asset]
         governed = [edge.origin for edge in edges if edge.origin[0] in self._rules]
-        unchanged = column.status == "derived" and all(edge.kind == "copy" for edge in edges)
+        unchanged = column.status == "derived" and not column.partly_constant and {e.kind for e in edges} == {"copy"}
         parents = [parent for parent in self._assets[asset].parents if parent in self._rules]
         # Rows of a parent that cannot be filtered do not become safe by being joined to one that can.
         return (

@@ -126,5 +126,5 @@ def _unfilterable(name: str, rule: RowRule) -> str:
         return f'the row policy {policy.name} needs its column "{policy.column}", which it lacks'
     return (
         f"it holds rows of {rule.origin}, and has no unchanged copy of the column that the row policy {policy.name} "
-        "filters by. Its owner can add one, or record under unfiltered why it is safe"
+        "filters by. Its owner can add one, name it in the policy, or record under unfiltered why it is safe"
     )

@@ -17,3 +17,14 @@ row_policies:
     column: region
     attribute: region
     exempt: [controller, privacy_officer]
+
+masks:
+  - {name: joinable_emails, tag: pii_direct, show: hash, attributes: [person.email]}
+  - {name: phone_endings, tag: pii_direct, show: last_four, attributes: [person.phone]}
+  - {name: birth_years, tag: pii_indirect, show: year}
+
+licenses:
+  - name: site_survey
+    description: The capacities in the survey that we buy. With `expires`, nobody could read them after that day.
+    owner: research
+    attributes: [production_asset.capacity]
