@@ -37,6 +37,8 @@ def built(tmp_path_factory):
     people = "{{ source('crm', 'people') }}"
     project.model("stg_people", f"select id, lower(contact) as email, phone, c4 as last_name from {people}")
     project.write("seeds/staff.csv", 'name,extra\nAda Quill,"{""ssn"": ""x""}"\n')
+    project.write("seeds/days.csv", "id,day\n1,1980-01-02\n")
+    project.model("int_births", "select day as born from {{ ref('stg_people') }} join {{ ref('days') }} using (id)")
     project.publish()
     return project
 
@@ -56,13 +58,14 @@ def test_each_tag_is_proposed_once_and_without_values(built):
         "silver.crm__people.c4": ("person_name", None),
         "silver.crm__people.contact": ("email", "person.email"),
         "silver.crm__people.phone": ("phone", None),
+        "silver.int_births.born": ("birth_date", None),
         "silver.web__events.zip": ("postcode", None),
     }
     assert not any(secret in shown.stdout + shown.stderr for secret in SECRETS)
 
 
 def test_accepted_tags_are_written_in_place_and_flow_on(project):
-    assert len(project.classify(accept=True).accepted) == 8
+    assert len(project.classify(accept=True).accepted) == 9
     written = (project.root / "governance/all.yml").read_text()
     assert "{name: contact, type: varchar, attribute: person.email}  # whatever they gave us" in written
     assert "{name: phone, type: varchar, sensitivity: [pii_direct]}\n" in written

@@ -62,6 +62,7 @@ def test_values_speak_for_a_column_whose_name_does_not(wanted, sample):
         ("postcode", "zip postal_code"),
         ("national_id", "ssn passport_number"),
         ("ip_address", "ip client_ip ip_address"),
+        (None, "e_mobile category_ip"),
         (None, "name product_name file_name email_status email_id is_email has_phone num_emails phone_type address_id"),
         (
             None,

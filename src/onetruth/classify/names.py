@@ -28,6 +28,9 @@ _ENDINGS: dict[DataKind, str] = {
 _TRAILING = r"( (number|num|no|nr|line|raw|text|txt|str|value|hash|hashed|clean|normali[sz]ed|primary|[0-9]+))*"
 _PATTERNS = {kind: re.compile(rf"(?:^| )(?:{ending}){_TRAILING}$") for kind, ending in _ENDINGS.items()}
 _NAME = re.compile(rf"(?:^| )(?:(?:full|display|legal) ?)?name{_TRAILING}$")
+# `ip` is also an inpatient, and `mobile` a kind of home or of device.
+_AMBIGUOUS = ("ip", "mobile", "tel")
+_ORIGINS = re.compile(r"\b(browser|remote|source|src|request|login|sign ?up|signin|session|work|private)\b")
 _ABOUT_IT = re.compile(
     r"(is|has|had|was|can|num|n|count|total|avg|pct|accepts?|allows?|verified|valid|send|sent|via|by) "
     r"|.*\b(mac|web|url|wallet|contract|memory|server|host|gateway|gift|loyalty|of|per|via|by|on) (?!birth)"
@@ -59,6 +62,9 @@ def kind_named(name: str) -> DataKind | None:
         whose = said[: found.start()].rpartition(" ")[2]
         if _PEOPLE.fullmatch(whose) or (whose == "address" and subject_named(name) == "people"):
             return "person_name"
+    before, _, last = said.rpartition(" ")
+    if last in _AMBIGUOUS and before and not (_PEOPLE.search(before) or _ORIGINS.search(before)):
+        return None
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(said)), None)
 
 
@@ -88,4 +94,4 @@ def lists_people(table: str) -> bool:
 
 
 def _head(table: str) -> str:
-    return re.sub(r"( (data|raw|tmp|history|snapshot|address(es)?|v|\d+))+$", "", words(table)).rpartition(" ")[2]
+    return re.sub(r"( (data|raw|tmp|list|history|snapshot|address(es)?|v|\d+))+$", "", words(table)).rpartition(" ")[2]

@@ -96,9 +96,12 @@ class Scan:
         judged: set[tuple[ColumnId, str]] = set()
         for holder in sorted(self._needed, key=lambda holder: self._roots[holder] != holder):
             root = self._roots[holder]
-            if (root, holder[1].lower()) in judged:
+            # A birth date that is looked up in a calendar does not make every date one.
+            is_own = holder[1].lower() != root[1].lower() and self._root(holder, across_joins=False) != root
+            place = holder if is_own else root
+            if (place, holder[1].lower()) in judged:
                 continue
-            judged.add((root, holder[1].lower()))
+            judged.add((place, holder[1].lower()))
             asset = self._catalog.assets[root[0]]
             if asset.name not in settings:
                 around = {column.name: samples.get((asset.name, column.name), ()) for column in asset.columns}
@@ -111,8 +114,8 @@ class Scan:
                     continue
                 name = ".".join((holder[1], *keys)).removeprefix(f"{_PAYLOAD}.")
                 if verdict := judge(name, None if keys else self._columns[root].type, values, settings[asset.name]):
-                    seen = () if holder == root else (f"it is copied to {full_name(holder)}",)
-                    yield _Found(root, keys, Verdict(verdict.kind, verdict.confidence, (*seen, *verdict.evidence)))
+                    seen = () if holder == place else (f"it is copied to {full_name(holder)}",)
+                    yield _Found(place, keys, Verdict(verdict.kind, verdict.confidence, (*seen, *verdict.evidence)))
 
     def _has_column_for(self, asset: Asset, column: str, keys: Keys) -> bool:
         """Whether the contract takes this key out of the payload, so that it is judged in Silver."""
@@ -129,12 +132,14 @@ class Scan:
             return False
         return not (asset.source and column.name.startswith("_") and column.name != _PAYLOAD)
 
-    def _root(self, holder: ColumnId) -> ColumnId:
+    def _root(self, holder: ColumnId, across_joins: bool = True) -> ColumnId:
         """The column that this one is a plain copy of. A contract's column stands for the Bronze behind it."""
         seen = {holder}
         while len(edges := self._columns[holder].edges) == 1 and edges[0].kind == "copy":
             origin = edges[0].origin
             if origin in seen or origin not in self._columns or not self._is_scanned(origin):
+                break
+            if not across_joins and len(self._catalog.assets[holder[0]].parents) > 1:
                 break
             seen.add(holder := origin)
         return holder

@@ -47,6 +47,25 @@ def test_a_renamed_model_builds_with_its_config_tags_and_id(tracked):
     assert tracked.rename("humans", "folk").id == done.id
 
 
+def test_sql_that_names_the_old_table_is_pointed_out(tracked):
+    tracked.model("bare", "select people.email from {{ ref('people') }}")
+    tracked.model("aliased", "select people.email from {{ ref('people') }} as people\n")
+    assert tracked.rename("gold.people", "humans").notices == ("models/bare.sql:1 still mentions people.",)
+
+
+def test_masks_hold_on_a_release_from_before_a_rename(tracked):
+    tracked.write("governance/users.yml", "users: [{name: ana, roles: [analyst]}]")
+    tracked.write("governance/access.yml", ACCESS.partition("row_policies")[0])
+    tracked.edit("governance/meaning.yml", "{name: born}", "{name: born, sensitivity: [pii_indirect]}")
+    tracked.publish()
+    for old, new in (("person.born", "birth_year"), ("person", "human")):
+        tracked.rename(old, new)
+        assert tracked.rows("from gold.people", "ana") == [["***", None]]
+    tracked.rename("gold.people", "humans")
+    tracked.publish()
+    assert tracked.rows("from gold.people", "ana", release=1) == [["***", None]]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [

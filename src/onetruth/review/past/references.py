@@ -98,7 +98,10 @@ class References:
             slots = [slot for key in DBT_KEYS for slot in _slots_at(values, f"{key}.name")]
             for holder, key in (*slots, *_slots_at(values, "unit_tests.model")):
                 holder[key] = new if str(holder[key]).lower() == old else holder[key]
-        self._note_mentions(rf"(?<![\w.]){re.escape(old)}\.[a-z_*\"]", old, rf"ref\(.*\b{re.escape(new)}\b")
+        # SQL may qualify a column with the table's name, unless it has given something that name itself.
+        defined = rf"(\bas|}}}})\s+{re.escape(old)}\s|\b{re.escape(old)}\s+as\s*\("
+        qualifying = rf"(?is)\A(?!.*({defined})).*?\bref\([^)]*\b{re.escape(new)}\b"
+        self._note_mentions(rf"(?<![\w.]){re.escape(old)}\.[a-z_*\"]", old, qualifying)
 
     def _follow_config(self, project: Entry, path: tuple[str, ...], folder: str, new: str) -> None:
         for key in DBT_KEYS:
