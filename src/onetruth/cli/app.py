@@ -17,10 +17,13 @@ from onetruth.cli.commands import (
     erasing,
     history,
     meaning,
+    modelling,
     monitoring,
     reading,
     reviewing,
+    searching,
     sources,
+    stewarding,
 )
 from onetruth.cli.terminal import Terminal, printable
 from onetruth.errors import OnetruthError, storage_error
@@ -33,7 +36,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-_GROUPS = (demo, building, reading, sources, history, meaning, classifying, erasing, checking, reviewing, monitoring)
+_GROUPS = (
+    demo,
+    building,
+    reading,
+    sources,
+    history,
+    meaning,
+    classifying,
+    erasing,
+    checking,
+    reviewing,
+    monitoring,
+    stewarding,
+    modelling,
+    searching,
+)
 for group in _GROUPS:
     app.add_typer(group.commands)
 

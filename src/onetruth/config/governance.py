@@ -11,10 +11,13 @@ from pydantic import Field
 from onetruth.config.access import Mask, Role, RowPolicy, User, Workload
 from onetruth.config.checks import Check
 from onetruth.config.labels import Tag, Tier
+from onetruth.config.masters import Master
 from onetruth.config.meaning import Attribute, Combination, Entity, License, Named, attributes_of
 from onetruth.config.monitoring import Owner
+from onetruth.config.ontology import Relationship, Vocabulary
 from onetruth.config.proposals import Declined
 from onetruth.config.rules import RuleDecisions, Waiver
+from onetruth.config.search import IndexedRecords, Question
 from onetruth.config.sources import Source
 from onetruth.config.units import Duration
 from onetruth.config.yaml_files import Place, read_yaml
@@ -131,6 +134,11 @@ class Decisions(Value):
     rules: tuple[RuleDecisions, ...] = ()
     waivers: tuple[Waiver, ...] = ()
     owners: tuple[Owner, ...] = ()
+    masters: tuple[Master, ...] = ()
+    vocabularies: tuple[Vocabulary, ...] = ()
+    relationships: tuple[Relationship, ...] = ()
+    indexed_records: tuple[IndexedRecords, ...] = ()
+    questions: tuple[Question, ...] = ()
 
     def attributes(self) -> dict[str, Attribute]:
         """Every attribute, by `entity.attribute` in lower case."""

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from onetruth.config.labels import Layer
 from onetruth.config.monitoring import Monitoring, Rates
+from onetruth.config.search import SearchSettings
 from onetruth.config.units import Size
 from onetruth.config.yaml_files import read_yaml
 from onetruth.values import Value
@@ -49,6 +50,7 @@ class Settings(Value):
     openlineage: OpenLineageSettings = OpenLineageSettings()
     monitoring: Monitoring = Monitoring()
     rates: Rates = Rates()
+    search: SearchSettings = SearchSettings()
 
 
 def load_settings(root: Path) -> Settings:

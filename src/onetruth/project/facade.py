@@ -9,13 +9,30 @@ from onetruth.project.methods.classifying import Classifying
 from onetruth.project.methods.erasing import Erasing
 from onetruth.project.methods.history import History
 from onetruth.project.methods.meaning import Meaning
+from onetruth.project.methods.modelling import Modelling
 from onetruth.project.methods.monitoring import Monitoring
 from onetruth.project.methods.reading import Reading
 from onetruth.project.methods.reviewing import Reviewing
+from onetruth.project.methods.searching import Searching
 from onetruth.project.methods.sources import Sources
+from onetruth.project.methods.stewarding import Stewarding
 
 
-class Project(Building, Reading, History, Sources, Meaning, Erasing, Classifying, Checking, Reviewing, Monitoring):
+class Project(
+    Building,
+    Reading,
+    History,
+    Sources,
+    Meaning,
+    Erasing,
+    Classifying,
+    Checking,
+    Reviewing,
+    Monitoring,
+    Stewarding,
+    Modelling,
+    Searching,
+):
     """A method for each command. Results have the fields of the command's JSON as attributes."""
 
 

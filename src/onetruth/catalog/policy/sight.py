@@ -1,5 +1,6 @@
 """What one reader sees of each asset, and why."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -93,6 +94,8 @@ class Policy:
         ]
         shown = {show for rank, show in fitting if rank == max(fitting)[0]}
         if len(shown) != 1:
+            return "redact"
+        if shown == {"year"} and not re.search("DATE|TIMESTAMP", (column.type or "DATE").upper()):
             return "redact"
         # The last four of a calculated value, such as a reversed one, could be any part of the original.
         partial = not shown.isdisjoint(("last_four", "year"))

@@ -1,0 +1,5 @@
+"""The ontology, and the graph."""
+
+import typer
+
+commands = typer.Typer()

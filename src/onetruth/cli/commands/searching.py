@@ -1,0 +1,5 @@
+"""Search, and its evaluation."""
+
+import typer
+
+commands = typer.Typer()

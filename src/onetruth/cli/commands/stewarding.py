@@ -1,0 +1,5 @@
+"""A steward's work on master data."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Answers questions over golden IDs and their relationships, through a session."""

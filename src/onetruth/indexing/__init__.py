@@ -1,0 +1,1 @@
+"""Turns documents and records into the chunks of a search index."""

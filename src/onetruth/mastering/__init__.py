@@ -1,0 +1,1 @@
+"""One golden ID and one golden record for each real thing."""

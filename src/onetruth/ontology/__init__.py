@@ -1,0 +1,1 @@
+"""Compiles the ontology into dbt files, and proposes relationships."""

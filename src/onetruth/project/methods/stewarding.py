@@ -1,0 +1,7 @@
+"""A steward's work on master data."""
+
+from onetruth.project.methods.base import Base
+
+
+class Stewarding(Base):
+    pass

@@ -1,0 +1,1 @@
+"""Finds passages that a session's user may see."""
