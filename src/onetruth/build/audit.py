@@ -21,7 +21,7 @@ def audit(database: Database, units: Units, outcomes: Mapping[str, Outcome]) -> 
         unit = by_id.get(node_id)
         if outcome.status == "warned" and unit:
             warnings.append(
-                f"{_subject(units, unit)}  {unit.node.name}  warns on {counted(outcome.failing or 0, 'row')}."
+                f"{units.subject_of(unit)}  {unit.node.name}  warns on {counted(outcome.failing or 0, 'row')}."
             )
         elif outcome.status in ("failed", "broken"):
             failures.append(_failure(database, units, unit, outcome) if unit else _hook_failure(node_id, outcome))
@@ -36,7 +36,7 @@ def _failure(database: Database, units: Units, unit: Unit, outcome: Outcome) -> 
     message = _COLOUR.sub("", outcome.message).strip()
     if unit.name in units.assets:
         return Failure(kind="error", asset=unit.name, message=message + _hint(units, unit, message))
-    failure = Failure(kind="test", asset=_subject(units, unit), check=unit.node.name, message=message)
+    failure = Failure(kind="test", asset=units.subject_of(unit), check=unit.node.name, message=message)
     if outcome.status == "broken" or unit.node.kind == "unit_test":
         return failure
     count = outcome.failing or 0
@@ -50,11 +50,6 @@ def _failure(database: Database, units: Units, unit: Unit, outcome: Outcome) -> 
 
 def _hook_failure(node_id: str, outcome: Outcome) -> Failure:
     return Failure(kind="error", check=node_id.rpartition(".")[2], message=outcome.message.strip())
-
-
-def _subject(units: Units, test: Unit) -> str | None:
-    named = (units.names.get(node) for node in (test.node.subject, *test.node.parents) if node)
-    return next(filter(None, named), None)
 
 
 def _hint(units: Units, unit: Unit, message: str) -> str:

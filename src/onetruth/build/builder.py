@@ -1,7 +1,7 @@
 """One build: plan it, run dbt in a fresh workspace, audit the result, and store what changed."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from onetruth.build.audit import audit
 from onetruth.build.edges import Edges
@@ -9,6 +9,7 @@ from onetruth.build.keeping import Keeper, freeze
 from onetruth.build.observing import Observation, Observer
 from onetruth.build.outside import together
 from onetruth.build.plan import Choices, Plan, Planner, Start
+from onetruth.build.scoring import scores_of, seconds_by_asset
 from onetruth.build.units import Unit, Units
 from onetruth.build.workspace import named_in, open_workspace, prepare
 from onetruth.dbt.client import Dbt
@@ -16,6 +17,7 @@ from onetruth.dbt.graph import Order, Outcome
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.syntax import skim
 from onetruth.failures import Failure
+from onetruth.lake.scores import Score
 from onetruth.lake.store import Lake, Progress
 from onetruth.state.records import Asset, Contents, Reads
 
@@ -27,6 +29,9 @@ class Build:
     tested: int = 0
     failures: tuple[Failure, ...] = ()
     warnings: tuple[str, ...] = ()
+    scores: tuple[Score, ...] = ()
+    seconds: Mapping[str, float] = field(default_factory=dict)
+    """The engine time of each asset and its tests."""
 
 
 class Builder:
@@ -36,9 +41,13 @@ class Builder:
         self._seen: dict[str, Reads] = {}
         self._frozen: dict[str, Asset] = {}
 
-    def build(self, store: bool) -> Build:
-        """Without `store` it only audits, for a run that something else has blocked already."""
+    def build(self, store: bool, refuse: Callable[[Iterable[str]], list[Failure]]) -> Build:
+        """Without `store` it only audits, for a run that something else has blocked already.
+
+        `refuse` is told which assets are to be built, and may give reasons not to.
+        """
         edges, plan = self._plan()
+        plan.failures += refuse(plan.steps)
         while not plan.failures and (plan.steps or plan.tests):
             outcomes = self._run_dbt(edges, plan)
             with open_workspace(self._dbt.setup, self._units) as database:
@@ -46,7 +55,12 @@ class Builder:
                 assumed, tried = edges, plan
                 edges, plan = self._plan()
                 if not self._must_run_again(assumed, tried, edges, plan):
-                    return self._finish(database, plan, outcomes, seen, store)
+                    scores, seconds = (
+                        scores_of(database, self._units, outcomes),
+                        seconds_by_asset(self._units, outcomes),
+                    )
+                    built = self._finish(database, plan, outcomes, seen, store)
+                    return replace(built, scores=tuple(scores), seconds=seconds)
             self._progress("A model names a table without ref or source: building again, in the right order")
             self._dbt.parse()
         return Build(self._contents(plan, plan.kept), failures=tuple(plan.failures))
@@ -80,8 +94,9 @@ class Builder:
             unit.node.id: tuple(units.assets[name].node.id for name in edges.inputs[unit.name] if name in units.assets)
             for unit in chosen
         }
-        volatile = tuple(step.unit.node.id for step in steps if _is_volatile_view(step.unit))
-        return self._dbt.build(Order(tuple(after), after, volatile, self._choices.full_refresh))
+        then = {step.unit.node.id: step.unit.quarantine.sql for step in steps if step.unit.quarantine}
+        as_tables = (*then, *(step.unit.node.id for step in steps if _is_volatile_view(step.unit)))
+        return self._dbt.build(Order(tuple(after), after, as_tables, self._choices.full_refresh, then=then))
 
     def _chosen(self, plan: Plan) -> list[Unit]:
         return [step.unit for step in plan.steps.values()] + [self._units.tests[test] for test in plan.tests]

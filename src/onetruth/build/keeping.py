@@ -6,16 +6,27 @@ from datetime import UTC, datetime
 
 from onetruth.build.observing import Observation
 from onetruth.build.plan import Plan, Start, Step
+from onetruth.build.quarantining import ModelQuarantine
 from onetruth.build.units import Units, folded
 from onetruth.dbt.graph import Outcome
 from onetruth.engines.duckdb.database import Database, QueryError
 from onetruth.engines.duckdb.parquet import scan
-from onetruth.engines.duckdb.relations import attach, binds_alike, create_view, definitions, list_relations, select_all
+from onetruth.engines.duckdb.relations import (
+    attach,
+    binds_alike,
+    count_rows,
+    create_view,
+    definitions,
+    list_relations,
+    select_all,
+)
 from onetruth.errors import Refusal
 from onetruth.failures import Failure, counted
+from onetruth.lake.dead_letters import Held, set_aside
 from onetruth.lake.mounting import mount, mounted_name
 from onetruth.lake.store import Lake, Progress
 from onetruth.lake.tables import store_query
+from onetruth.state.quarantine import Quarantine
 from onetruth.state.records import Asset
 
 # After one of these in a hook, the same SQL can mean something else to a reader.
@@ -41,6 +52,7 @@ class Keeper:
 
     def strays(self) -> list[str]:
         known = {folded(node.relation) for node in self._units.graph.nodes.values() if node.relation}
+        known |= {folded(unit.quarantine.held) for unit in self._units.assets.values() if unit.quarantine}
         if not (strays := sorted(".".join(relation[1:]) for relation in self._relations - known)):
             return []
         return [
@@ -79,15 +91,21 @@ class Keeper:
                 "stamp": step.stamp,
                 "basis": step.basis,
                 "batches": sorted(step.batches),
-                "run_id": self._start.run_id,
+                "run_id": self._start.run.run_id,
                 "built_at": datetime.now(UTC),
             }
         )
-        if seen.bindings is not None and self._can_be_a_view(asset, step, seen, reader):
+        if seen.bindings is not None and not unit.quarantine and self._can_be_a_view(asset, step, seen, reader):
             return asset.model_copy(update={"bindings": seen.bindings})
         shown = self._start.before.assets.get(unit.name)
         table = store_query(self._lake, self._database, unit.name, query, shown.table if shown else None)
-        return asset.model_copy(update={"table": table, "columns": table.columns, "ddl": ddl})
+        held = unit.quarantine and self._set_aside(unit.name, unit.quarantine, table.rows)
+        return asset.model_copy(update={"table": table, "columns": table.columns, "ddl": ddl, "quarantine": held})
+
+    def _set_aside(self, name: str, quarantine: ModelQuarantine, kept: int) -> Quarantine:
+        held = Held(name, select_all(quarantine.held), [check.label for check in quarantine.checks])
+        checked = kept + count_rows(self._database, held.rows)
+        return set_aside(self._lake, self._database, held, checked, self._start.run)
 
     def _can_be_a_view(self, asset: Asset, step: Step, seen: Observation, reader: Database) -> bool:
         """Tries the view in a database that has nothing but empty tables in the shape of its inputs."""

@@ -16,6 +16,8 @@ _PYTHON_TEXT = re.compile(
 _PYTHON_NETWORK = re.compile(r"\b(import|from)\s+(requests|urllib|httpx|boto3|socket|http)\b|\w://")
 _READS = re.compile(r"(\s|/\*.*?\*/|--[^\n]*\n)*(select|with|from)\b", re.IGNORECASE | re.DOTALL)
 
+_READERS_NAMES = ("bronze", "silver", "gold", "governance", "memory", "temp", "system", "onetruth_reader")
+
 
 @dataclass(frozen=True)
 class Observation:
@@ -75,6 +77,6 @@ class Observer:
     def _bindings(self, query: Syntax) -> tuple[tuple[Relation, str], ...] | None:
         bound = [(folded(name), self._units.relations.get(folded(name), "")) for name in sorted(query.tables)]
         # A reader has schemas by these names, and DuckDB cannot tell a schema from a database.
-        clear = all(asset and name[0] not in ("bronze", "silver", "gold", "governance") for name, asset in bound)
+        clear = all(asset and name[0] not in _READERS_NAMES for name, asset in bound)
         self_contained = query.exact and not (query.volatile or query.files or query.computes_paths)
         return tuple(bound) if clear and self_contained else None

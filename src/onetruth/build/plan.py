@@ -7,6 +7,7 @@ from onetruth.build.edges import Edges
 from onetruth.build.outside import Outside, tool_versions
 from onetruth.build.units import Unit, Units
 from onetruth.failures import Failure
+from onetruth.lake.dead_letters import RunStamp
 from onetruth.state.records import Asset, Contents, Recipe
 from onetruth.values import digest
 
@@ -61,7 +62,7 @@ class Start:
     behind: Collection[str]
     """The source tables that have newer batches, or another contract, but stay where they are."""
     outside: Outside
-    run_id: str
+    run: RunStamp
 
     @property
     def before(self) -> Contents:
@@ -144,7 +145,7 @@ class Planner:
         basis = digest(unit.code, sorted(made.basis for made in inputs))
         base = self._base(unit, basis, [old for old in versions if old.table])
         batches = frozenset(batch for made in (*inputs, base) if made for batch in made.batches)
-        return Step(unit, recipe, digest(self._start.run_id, unit.name), basis, batches, base)
+        return Step(unit, recipe, digest(self._start.run.run_id, unit.name), basis, batches, base)
 
     def _base(self, unit: Unit, basis: str, versions: Sequence[Asset]) -> Asset | None:
         if not versions:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
+from onetruth.build.quarantining import ModelQuarantine, quarantine_of
 from onetruth.catalog.names import asset_name
+from onetruth.catalog.spellings import spellings
+from onetruth.config.governance import AssetDecisions
 from onetruth.config.settings import Settings
 from onetruth.config.sources import Source
 from onetruth.dbt.graph import Graph, Node, Relation
@@ -25,6 +28,7 @@ class Unit:
     context: str
     reads_clock: bool
     raw_code: str
+    quarantine: ModelQuarantine | None = None
 
     @property
     def is_incremental(self) -> bool:
@@ -32,12 +36,14 @@ class Unit:
 
     @property
     def alias(self) -> str | None:
-        return f"{self.name.partition('.')[0]}.{self.node.name}".lower() if self.node.is_latest else None
+        return _alias(self.name, self.node)
 
 
 class Units:
-    def __init__(self, graph: Graph, sources: Sequence[Source], settings: Settings) -> None:
-        self.graph = graph
+    def __init__(
+        self, graph: Graph, sources: Sequence[Source], settings: Settings, decided: Sequence[AssetDecisions] = ()
+    ) -> None:
+        self.graph, self._decided = graph, [entry for entry in decided if entry.checks]
         self.names = _asset_names(graph, sources, settings)
         """The asset behind each node that has one."""
         self.relations: dict[Relation, str] = {
@@ -58,6 +64,16 @@ class Units:
         nodes = (node for node in self.graph.nodes.values() if self.names.get(node.id) == asset)
         return [node.relation for node in nodes if node.relation]
 
+    def subject_of(self, test: Unit) -> str | None:
+        named = (self.names.get(node) for node in (test.node.subject, *test.node.parents) if node)
+        return next(filter(None, named), None)
+
+    @cached_property
+    def _spellings(self) -> dict[str, tuple[str, Relation]]:
+        nodes = {self.names[n.id]: n for n in self.graph.nodes.values() if n.relation and n.id in self.names}
+        found = spellings({name: _alias(name, node) for name, node in nodes.items()})
+        return {given: (name, relation) for given, name in found.items() if (relation := nodes[name].relation)}
+
     def _make_unit(self, node_id: str) -> Unit:
         node = self.graph.nodes[node_id]
         inputs: set[str] = set()
@@ -77,6 +93,13 @@ class Units:
             else:
                 code.append(parent.code)
         name = self.names.get(node.id, node.id)
+        quarantine = None
+        if node.id in self.names and (node.checks or self._decided):
+            quarantine = quarantine_of(node, name, self._decided, self._spellings)
+        if quarantine:
+            inputs |= quarantine.referenced
+            code.append(digest([check.rule for check in quarantine.checks]))
+            reads_clock |= quarantine.reads_clock
         return Unit(
             node=node,
             name=name,
@@ -85,7 +108,12 @@ class Units:
             context=digest(name, node.is_latest, node.context, context),
             reads_clock=reads_clock,
             raw_code="\n".join(dict.fromkeys(raw_code)),
+            quarantine=quarantine,
         )
+
+
+def _alias(name: str, node: Node) -> str | None:
+    return f"{name.partition('.')[0]}.{node.name}".lower() if node.is_latest else None
 
 
 def folded(relation: Iterable[str]) -> Any:

@@ -84,8 +84,10 @@ class Check(Value):
 
     @property
     def label(self) -> str:
-        other = (self.to or "").rpartition(".")[2] if self.kind == "reconcile" else None
-        return self.name or "_".join(filter(None, (self.kind, *self.subjects, other, self.sum, *self.by)))
+        other = (self.to or "").rpartition(".")[2] if self.kind == "reconcile" else ""
+        return self.name or "_".join(
+            re.findall(r"\w+", " ".join((self.kind, *self.subjects, other, self.sum or "", *self.by)))
+        )
 
     @property
     def measures(self) -> Dimension:

@@ -255,6 +255,12 @@ class Source(Value):
         for name in (*self.key, *filter(None, [self.newest_by])):
             if name not in names:
                 raise ValueError(f'{self.name} has no column "{name}".{suggest(name, names)}')
+        for check in self.checks:
+            for name in check.subjects:
+                if name.lower() not in map(str.lower, names) and not name.startswith("_"):
+                    raise ValueError(f'{self.name} has no column "{name}" to check.{suggest(name, names)}')
+            if [other.label for other in self.checks].count(check.label) > 1:
+                raise ValueError(f"{self.name} has two checks named {check.label}. Give one a name of its own.")
         if self.mode == "merge" and not self.key:
             raise ValueError(f"{self.name} is in merge mode, which keeps the newest row per key. Give it a key.")
         if self.newest_by and self.mode != "merge":

@@ -9,8 +9,9 @@ from onetruth.engines.duckdb.loading.verdicts import first_dead_letters, repeate
 from onetruth.engines.duckdb.parquet import scan
 from onetruth.errors import Refusal
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, BronzeFile, Stamp, write_bronze
-from onetruth.ingest.contract import DEAD_LETTER_COLUMNS, Occasion, apply_contract, silver_columns
+from onetruth.ingest.contract import Occasion, apply_contract, silver_columns
 from onetruth.ingest.scratch import scratch_folder
+from onetruth.lake.dead_letters import DEAD_LETTER_COLUMNS
 from onetruth.values import Value
 
 SHOWN_DEAD_LETTERS = 20

@@ -19,20 +19,8 @@ from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
 from onetruth.ingest.conventions import Doubt, is_written_by_program, settle
 from onetruth.ingest.matching import locate, missing
 from onetruth.ingest.scratch import about, scratch_folder
+from onetruth.lake.dead_letters import DEAD_LETTER_COLUMNS
 from onetruth.values import Value
-
-DEAD_LETTER_COLUMNS = (
-    Column(name="source", type="VARCHAR"),
-    Column(name="batch_id", type="BIGINT"),
-    Column(name="file", type="VARCHAR"),
-    Column(name="line", type="BIGINT"),
-    Column(name="row_hash", type="VARCHAR"),
-    Column(name="reason", type="VARCHAR"),
-    Column(name="raw", type="VARCHAR"),
-    Column(name="run_id", type="VARCHAR"),
-    Column(name="environment", type="VARCHAR"),
-    Column(name="rejected_at", type="TIMESTAMP WITH TIME ZONE"),
-)
 
 
 class Verdict(Value):

@@ -10,14 +10,14 @@ from onetruth.failures import Failure
 from onetruth.ingest.arrivals import current_batches
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
 from onetruth.ingest.check import unmet_expectation
-from onetruth.ingest.contract import DEAD_LETTER_COLUMNS, Occasion, apply_contract
+from onetruth.ingest.contract import Occasion, apply_contract
 from onetruth.ingest.intake import Intake
+from onetruth.ingest.scoring import score_delivery
+from onetruth.lake.dead_letters import DEAD_LETTERS, point_dead_letters
 from onetruth.lake.files import flush, removed_on_failure
 from onetruth.lake.tables import point_live
 from onetruth.state import batches
 from onetruth.state.records import PRODUCTION, Batch, Derivation
-
-DEAD_LETTERS = "governance.dead_letters"
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,7 @@ def derive(intake: Intake, sources: Sequence[Source], pinned: Mapping[str, Seque
         for supply in supplies:
             bronze = supply.source.bronze
             point_live(lake, PRODUCTION, bronze, supply.bronze_columns, supply.bronze_files, supply.bronze_rows)
-    made = [derivation for supply in supplies for derivation in supply.derivations]
-    files = [derivation.rejected_file for derivation in made if derivation.rejected_file]
-    point_live(lake, intake.environment, DEAD_LETTERS, DEAD_LETTER_COLUMNS, files, sum(d.rejected for d in made))
+    point_dead_letters(lake, intake.environment, (made for supply in supplies for made in supply.derivations))
     return supplies
 
 
@@ -62,16 +60,19 @@ def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Sup
     known = batches.derivations_under(intake.lake.state, source.contract_key, intake.environment)
     derivations, problems = [], []
     for batch in current:
+        derivation = known.get(batch.id)
         try:
-            derivation = known.get(batch.id) or _apply(intake, source, batch, columns)
+            derivation = derivation or _apply(intake, source, batch, columns)
         except Refusal as refusal:
             problem: str | None = str(refusal)
         else:
             derivations.append(derivation)
-            problem = unmet_expectation(source, batch.path, derivation.accepted, derivation.rejected)
+            problem = unmet_expectation(source, batch.path, derivation.accepted + batch.erased, derivation.rejected)
             if problem and derivation.rejected:
                 query = f"select line, reason from {DEAD_LETTERS} where batch_id = {batch.id}"
                 problem += f'\nSee why: onetruth sql "{query}"'
+        if batch.id not in known:
+            score_delivery(intake, source, batch, derivation, is_met=not problem)
         if problem:
             problems.append(f"{problem}\nTo go on without this delivery: onetruth withdraw {batch.id}")
     if not current and source.expect.min_rows:
@@ -88,7 +89,7 @@ def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Colum
     accepted, rejected = lake.new_file(source.silver), lake.new_file(DEAD_LETTERS)
     occasion = Occasion(run_id=intake.run_id, environment=intake.environment, at=intake.started)
     outputs = lake.path(accepted), lake.path(rejected)
-    with removed_on_failure(*outputs):
+    with removed_on_failure(*outputs), intake.timed(source.silver):
         layout = Layout.model_validate(batch.layout)
         verdict = apply_contract(
             intake.database(), lake.path(batch.file), columns, layout, batch.path, source, occasion, *outputs

@@ -1,18 +1,19 @@
 """Makes a source's two assets: Bronze as it arrived, and Silver under its contract."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
-from onetruth.engines.duckdb.answers import Answer
 from onetruth.engines.duckdb.parquet import scan
-from onetruth.engines.duckdb.relations import count_rows, first_rows, newest_per_key, repeated_keys
-from onetruth.failures import SAMPLE_ROWS, Failure, counted
+from onetruth.engines.duckdb.relations import newest_per_key
 from onetruth.ingest.contract import silver_columns
 from onetruth.ingest.deriving import Supply
 from onetruth.ingest.intake import Intake
-from onetruth.lake.tables import rows_of, table_of, write_data_file
+from onetruth.ingest.quarantining import SourceQuarantine, quarantine_rows
+from onetruth.lake.tables import table_of, write_data_file
 from onetruth.state import pointers
-from onetruth.state.records import PRODUCTION, Asset, Contents, Recipe, Table
+from onetruth.state.quarantine import Quarantine
+from onetruth.state.records import PRODUCTION, Asset, Contents, Reads, Recipe, Table
 from onetruth.values import digest
 
 
@@ -20,16 +21,31 @@ from onetruth.values import digest
 class SourceTables:
     bronze: Asset
     silver: Asset
-    failures: tuple[Failure, ...] = ()
 
 
-def source_key(supply: Supply) -> str:
-    return digest(_rules(supply), [batch.id for batch in supply.batches])
+@dataclass(frozen=True)
+class Making:
+    """What a source's tables are made from."""
+
+    supply: Supply
+    quarantine: SourceQuarantine
+    key: str
 
 
-def source_tables(intake: Intake, supply: Supply, earlier: Sequence[Contents]) -> SourceTables:
-    """`earlier` holds the releases whose tables may be used again, the one to build on first."""
-    source, key = supply.source, source_key(supply)
+def source_key(supply: Supply, quarantine: SourceQuarantine, keys: Mapping[str, str], today: date) -> str:
+    """`keys` has those of the sources that its checks refer to."""
+    read = [keys[name] for name in quarantine.referenced.values()] + [str(today)] * quarantine.reads_clock
+    return digest(_rules(supply), [batch.id for batch in supply.batches], *read)
+
+
+def source_tables(
+    intake: Intake, making: Making, earlier: Sequence[Contents], made: Mapping[str, Asset]
+) -> SourceTables:
+    """`earlier` holds the releases whose tables may be used again, the one to build on first.
+
+    `made` has the sources that its checks refer to. Refuses a check that cannot be run.
+    """
+    supply, source, key = making.supply, making.supply.source, making.key
     versions = [
         SourceTables(held.assets[source.bronze], held.assets[source.silver])
         for held in earlier
@@ -41,33 +57,45 @@ def source_tables(intake: Intake, supply: Supply, earlier: Sequence[Contents]) -
     previous = versions[0] if versions else None
     numbers = tuple(batch.id for batch in supply.batches)
 
-    def asset(name: str, kind: str, table: Table, basis: str) -> Asset:
-        made = {"name": name, "kind": kind, "columns": table.columns, "table": table, "batches": numbers}
-        recipe = Recipe(code=source.contract_key, key=key)
-        return Asset.model_validate(
-            made | {"recipe": recipe, "stamp": key, "basis": basis, "run_id": intake.run_id, "built_at": intake.started}
-        )
-
     # Bronze's basis stands for the rules alone, so that the next run can tell whether they have changed.
     rules = _rules(supply)
     same_rules = previous is not None and previous.bronze.basis == rules
     grown = same_rules and previous is not None and set(previous.silver.batches) <= set(numbers)
-    if previous and (grown or (same_rules and source.mode == "replace")):
+
+    live = pointers.live(intake.lake.state, PRODUCTION).get(source.bronze)
+    bronze = table_of(intake.lake, source.bronze, supply.bronze_columns, supply.bronze_files, supply.bronze_rows, live)
+    with intake.timed(source.silver):
+        silver, held = _silver(intake, supply, previous.silver if previous else None, grown), None
+        if making.quarantine.checks:
+            silver, held = quarantine_rows(intake, supply, making.quarantine, silver, made)
+
+    goes_on = grown or (same_rules and source.mode == "replace")
+    if previous and goes_on and _holds_the_same(previous.silver, held, numbers):
         basis = previous.silver.basis
     else:
         basis = digest(key, previous and previous.silver.basis)
 
-    live = pointers.live(intake.lake.state, PRODUCTION).get(source.bronze)
-    bronze = table_of(intake.lake, source.bronze, supply.bronze_columns, supply.bronze_files, supply.bronze_rows, live)
-    silver = _silver(intake, supply, previous.silver if previous else None, grown)
-    failures = _repeated_keys(intake, supply, silver)
+    def asset(name: str, kind: str, table: Table, basis: str, quarantine: Quarantine | None = None) -> Asset:
+        own = {"name": name, "kind": kind, "columns": table.columns, "table": table, "quarantine": quarantine}
+        recipe = Recipe(code=source.contract_key, key=key, reads=Reads(clock=making.quarantine.reads_clock))
+        run = {"run_id": intake.run_id, "built_at": intake.started}
+        return Asset.model_validate(own | run | {"recipe": recipe, "stamp": key, "basis": basis, "batches": numbers})
+
     return SourceTables(
-        asset(source.bronze, "bronze", bronze, rules), asset(source.silver, "source", silver, basis), failures
+        asset(source.bronze, "bronze", bronze, rules), asset(source.silver, "source", silver, basis, held)
     )
 
 
 def _rules(supply: Supply) -> str:
-    return digest(supply.source.contract_key, supply.source.mode, supply.source.newest_by)
+    source = supply.source
+    quarantining = (check.rule for check in source.checks if check.on_failure == "quarantine")
+    return digest(source.contract_key, source.mode, source.newest_by, *quarantining)
+
+
+def _holds_the_same(previous: Asset, held: Quarantine | None, batches: Sequence[int]) -> bool:
+    """An incremental model would not notice that a row of an old batch has come out of quarantine, or gone in."""
+    before, now = (quarantine.marks if quarantine else {} for quarantine in (previous.quarantine, held))
+    return all(before.get(batch) == now.get(batch) for batch in set(previous.batches) & set(batches))
 
 
 def _silver(intake: Intake, supply: Supply, previous: Asset | None, grown: bool) -> Table:
@@ -79,27 +107,11 @@ def _silver(intake: Intake, supply: Supply, previous: Asset | None, grown: bool)
         return table_of(lake, source.silver, columns, files, sum(d.accepted for d in supply.derivations), before)
 
     intake.progress(f"Merging {source.name}")
-    if grown and previous and before:
+    # The last table lacks the rows that were in quarantine.
+    if grown and previous and before and not (previous.quarantine and previous.quarantine.rows):
         merged = set(previous.batches)
         files = [*before.files, *(d.accepted_file for d in supply.derivations if d.batch_id not in merged)]
     arrival = {batch.id: place for place, batch in enumerate(supply.batches)}
     newest = newest_per_key(scan(columns, list(map(lake.path, files))), source.key, source.newest_by, arrival)
     file, rows = write_data_file(lake, intake.database(), source.silver, newest, columns)
     return table_of(lake, source.silver, columns, [file], rows, before)
-
-
-def _repeated_keys(intake: Intake, supply: Supply, table: Table) -> tuple[Failure, ...]:
-    source = supply.source
-    if not source.key or source.mode == "merge":
-        return ()
-    query = repeated_keys(rows_of(intake.lake, table), source.key)
-    if not (count := count_rows(intake.database(), query)):
-        return ()
-    sample = Answer(intake.database(), first_rows(query, SAMPLE_ROWS))
-    message = (
-        f"{counted(count, 'row')} have a duplicate key ({', '.join(source.key)}). Correct or withdraw the delivery, "
-        "or use mode: merge if a later row should replace an earlier one."
-    )
-    rows = tuple(map(tuple, sample.rows()))
-    failure = Failure(kind="test", asset=source.silver, check="unique_key", message=message, owner=source.owner)
-    return (failure.model_copy(update={"count": count, "columns": sample.columns, "rows": rows}),)

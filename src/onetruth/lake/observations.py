@@ -5,7 +5,9 @@ work moves the spool into Iceberg, and readers see both.
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -15,6 +17,7 @@ from onetruth.engines.duckdb import periods
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.parquet import scan
 from onetruth.engines.duckdb.relations import count_rows, load_rows, union_all
+from onetruth.lake.leases import Lease
 from onetruth.lake.observation_tables import TABLES, ObservationTable
 from onetruth.lake.store import Lake
 from onetruth.lake.tables import rows_of, table_of, write_data_file
@@ -44,6 +47,30 @@ class Observed:
             return rows
         of_runs = any(column.name == "run_id" for column in self.shape.columns)
         return periods.until(rows, self.shape.time, release.created_at, release.run_id if of_runs else None)
+
+
+class Reader:
+    """The operator's own look at the lake, which is not logged as a read."""
+
+    def __init__(self, lake: Lake, database: Database, lease: Lease) -> None:
+        self.database, self._lake, self._lease = database, lake, lease
+        self._held: set[str] = set()
+
+    def hold(self, files: Iterable[str]) -> None:
+        self._held.update(files)
+        self._lease.hold(self._held)
+
+    def rows(self, table: ObservationTable) -> str:
+        found = observed(self._lake, table.name)
+        self.hold(found.table.files if found.table else ())
+        return found.query(self._lake, self.database)
+
+
+@contextmanager
+def reading(lake: Lake, memory_limit: str | None = None) -> Iterator[Reader]:
+    spill = lake.cache / f"spill-{uuid.uuid4().hex}"
+    with closing(Lease(lake)) as lease, Database(spill, memory_limit=memory_limit) as database:
+        yield Reader(lake, database, lease)
 
 
 def observed(lake: Lake, name: str) -> Observed:

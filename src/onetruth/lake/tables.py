@@ -62,6 +62,10 @@ def rows_of(lake: Lake, table: Table) -> str:
     return scan(table.columns, lake.paths(table))
 
 
+def bytes_of(lake: Lake, table: Table) -> int:
+    return sum(path.stat().st_size for path in lake.paths(table))
+
+
 def warm_up() -> None:
     """Loads the Iceberg library now, for a caller that would otherwise be waiting."""
     importlib.import_module("onetruth.lake.iceberg")

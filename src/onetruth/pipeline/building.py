@@ -1,7 +1,8 @@
 """Has dbt parse the project, and builds what was asked for and has changed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from onetruth.build.builder import Build, Builder
 from onetruth.build.edges import Edges
@@ -12,39 +13,49 @@ from onetruth.errors import UsageError, suggest
 from onetruth.failures import Failure
 from onetruth.ingest.deriving import Supply
 from onetruth.lake.tables import warm_up
+from onetruth.pipeline.billing import over_budget
+from onetruth.pipeline.checks import check_sources
 from onetruth.pipeline.context import Context
 from onetruth.pipeline.gates import gate_build
-from onetruth.pipeline.supplying import advance
-from onetruth.state import releases
+from onetruth.pipeline.supplying import Advance, advance
 from onetruth.state.records import Contents
 
 
 def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
-    request, state = context.request, context.lake.state
+    request = context.request
     context.dbt.begin_parse()
     warm_up()
-    held = [release for release in (context.parent, context.production) if release]
-    earlier = [releases.contents(state, release) for release in held] or [Contents()]
+    earlier = context.earlier()
     # Without a selection every source advances, which can be done while dbt parses.
-    sources = None if request.select else advance(context, supplies, earlier, None)
+    sources, unmet = (None, []) if request.select else _checked_sources(context, supplies, earlier, None)
 
     graph = context.dbt.parse()
     if refused := gate_build(context, graph):
         return graph, Build(failures=tuple(refused))
-    units = Units(graph, context.governance.decisions.sources, context.settings)
+    decisions = context.governance.decisions
+    units = Units(graph, decisions.sources, context.settings, decisions.assets)
     rebuild = {_rebuildable(units, name) for name in request.rebuild}
     selected = None
     if sources is None:
         selected = _selected(context, units) | rebuild
-        sources = advance(context, supplies, earlier, Edges(units, earlier, {}).upstream(selected))
-    if any(failure.kind == "delivery" for failure in sources.failures):
-        return graph, Build(failures=tuple(sources.failures))
+        sources, unmet = _checked_sources(context, supplies, earlier, Edges(units, earlier, {}).upstream(selected))
+    if sources.failures:
+        return graph, Build(failures=(*sources.failures, *unmet))
 
-    start = Start(earlier, sources.assets, sources.behind, context.outside, context.intake.run_id)
+    start = Start(earlier, sources.assets, sources.behind, context.outside, context.intake.stamp)
     choices = Choices(selected, request.full_refresh, request.forward_only, rebuild)
     builder = Builder(context.lake, context.dbt, units, start, choices, context.intake.progress)
-    built = builder.build(store=not sources.failures)
-    return graph, replace(built, failures=(*sources.failures, *_with_owners(context, units, built.failures)))
+    built = builder.build(store=not unmet, refuse=partial(over_budget, context))
+    context.scores.extend(built.scores)
+    context.intake.spend(built.seconds)
+    return graph, replace(built, failures=(*unmet, *_with_owners(context, units, built.failures)))
+
+
+def _checked_sources(
+    context: Context, supplies: Sequence[Supply], earlier: Sequence[Contents], wanted: Collection[str] | None
+) -> tuple[Advance, list[Failure]]:
+    sources = advance(context, supplies, earlier, wanted)
+    return sources, check_sources(context, sources.assets, earlier)
 
 
 def _selected(context: Context, units: Units) -> set[str]:

@@ -20,9 +20,10 @@ from onetruth.engines.duckdb.database import Database
 from onetruth.errors import ConfigError, UsageError
 from onetruth.ingest.intake import Intake
 from onetruth.lake.hashes import FileHashes
+from onetruth.lake.scores import Score
 from onetruth.lake.store import Lake, Progress
 from onetruth.state import releases
-from onetruth.state.records import PRODUCTION, Release
+from onetruth.state.records import PRODUCTION, Contents, Recipe, Release
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,14 @@ class Context:
     """The environment's current release."""
     production: Release | None
     """Production's current release, which another environment shares its tables with."""
+    scores: list[Score] = field(default_factory=list)
+    passed: dict[str, Recipe] = field(default_factory=dict)
+    """This and `scores` gather what the run's tests and checks find."""
+
+    def earlier(self) -> list[Contents]:
+        """What it can build on: the environment's own release first, then production's."""
+        held = (release for release in (self.parent, self.production) if release)
+        return [releases.contents(self.lake.state, release) for release in held] or [Contents()]
 
 
 def parse_variables(given: str | Mapping[str, Any] | None) -> Mapping[str, Any]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 import yaml
 
@@ -11,7 +12,7 @@ from onetruth.catalog.model import Catalog
 from onetruth.cataloging import openlineage
 from onetruth.errors import StorageError
 from onetruth.lake.observation_tables import LINEAGE_EVENTS
-from onetruth.lake.observations import observe, store_spooled
+from onetruth.lake.observations import observe
 from onetruth.pipeline.context import Context
 
 
@@ -19,7 +20,9 @@ class Events:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._url = context.settings.openlineage.url
-        self._run = openlineage.Run(context.intake.run_id, _project_name(context), context.request.environment)
+        self._run = openlineage.Run(
+            context.intake.run_id, project_name(context.lake.project), context.request.environment
+        )
 
     def start(self) -> None:
         at = self._context.intake.started
@@ -29,8 +32,6 @@ class Events:
         at = datetime.now(UTC)
         try:
             self._emit("COMPLETE", at, openlineage.complete_event(self._run, at, catalog, made))
-            if catalog:
-                store_spooled(self._context.lake, self._context.intake.database())
         except (StorageError, OSError) as error:
             # The release is out by now, so this must not look like a failed run.
             self._context.intake.warnings.append(f"The run's lineage event may not have been kept: {error}")
@@ -48,11 +49,10 @@ class Events:
         observe(self._context.lake, LINEAGE_EVENTS, event_time=at, event_type=kind, event=event, **run)
 
 
-def _project_name(context: Context) -> str:
-    project = context.lake.project
+def project_name(project: Path) -> str:
     try:
         return str(
             yaml.load((project / "dbt_project.yml").read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))["name"]
         )
-    except (yaml.YAMLError, TypeError, KeyError):
+    except (OSError, yaml.YAMLError, TypeError, KeyError):
         return project.name  # dbt will say what is wrong with the file

@@ -9,6 +9,8 @@ from onetruth.catalog.stored import dump_catalog
 from onetruth.dbt.graph import Graph
 from onetruth.failures import Failure
 from onetruth.lake.catalogs import write_catalog
+from onetruth.lake.dead_letters import publish_release
+from onetruth.pipeline.checks import check_release
 from onetruth.pipeline.context import Context
 from onetruth.pipeline.describing import describe, labelled, previous_catalog, says_the_same
 from onetruth.pipeline.erased import gate_erased
@@ -42,6 +44,8 @@ def examine(context: Context, graph: Graph, build: Build) -> Candidate:
     context.intake.warnings.extend(catalog.notices)
     contents = labelled(build.contents, catalog)
     failures = [*gate_erased(context, contents, catalog), *gate_release(context, graph, contents, catalog)]
+    failures += check_release(context, contents, catalog, context.earlier())
+    contents = contents.model_copy(update={"tests": {**contents.tests, **context.passed}})
     return Candidate(contents, build.built, catalog, previous, failures)
 
 
@@ -65,4 +69,4 @@ def publish(context: Context, candidate: Candidate, inputs: Inputs, undone: Sequ
         reinstates=tuple(release.id for release in undone),
     )
     made = tuple(name for name, asset in contents.assets.items() if asset.run_id == run_id)
-    return Published(releases.publish(lake.state, commit), catalog, made)
+    return Published(publish_release(lake, commit), catalog, made)

@@ -3,6 +3,7 @@
 import uuid
 
 from onetruth.errors import UsageError
+from onetruth.lake.dead_letters import publish_release
 from onetruth.lake.history import When, current_release, find_release
 from onetruth.lake.store import Lake, Progress
 from onetruth.state import releases
@@ -51,7 +52,7 @@ def roll_back(lake: Lake, environment: str, to: When | None, discard_history: bo
             reinstates=(origin,),
         )
         return Rollback(
-            release=releases.publish(state, commit).id, restored=origin, undone=undone, environment=environment
+            release=publish_release(lake, commit).id, restored=origin, undone=undone, environment=environment
         )
 
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
+from onetruth.catalog.model import Catalog
 from onetruth.failures import Failure
 from onetruth.ingest.deriving import Supply
 from onetruth.ingest.withdrawal import deliveries
+from onetruth.lake.observations import spool_is_long
 from onetruth.lake.store import Lake, Progress
 from onetruth.pipeline.context import Context, Request, locked
 from onetruth.pipeline.events import Events
@@ -24,6 +26,8 @@ class _Ending:
     built: Sequence[str] = ()
     tests: int = 0
     failures: Sequence[Failure] = ()
+    catalogs: tuple[Catalog | None, Catalog] | None = None
+    """The one before, and the one that was published."""
 
 
 def run(lake: Lake, request: Request, progress: Progress) -> RunResult:
@@ -39,8 +43,13 @@ def run(lake: Lake, request: Request, progress: Progress) -> RunResult:
         if ending.failures:
             causes = (" ".join(filter(None, (f.asset, f.check or f.kind))) for f in ending.failures)
             events.fail(f"Blocked by: {'; '.join(causes)}.")
-        result = _report(context, ending, landed)
-        save_last_run(lake, result)
+        # Saved first as well, so that a crash while observing leaves the right story.
+        save_last_run(lake, result := _report(context, ending, landed))
+        if ending.catalogs or context.intake.seconds or context.scores or spool_is_long(lake):
+            from onetruth.pipeline.observing import observe_run
+
+            observe_run(context, ending.release, ending.catalogs)
+            save_last_run(lake, result := _report(context, ending, landed))
         return result
 
 
@@ -68,12 +77,15 @@ def _release(context: Context, supplies: Sequence[Supply], events: Events) -> _E
     if candidate.failures:
         return _Ending("blocked", parent, failures=candidate.failures)
 
-    published = publishing.publish(context, candidate, check.record(graph, build.contents), undone)
+    published = publishing.publish(context, candidate, check.record(graph, candidate.contents), undone)
+    tests = build.tested + sum(
+        score.status == "passed" for score in context.scores if not score.kind.startswith("dbt_")
+    )
     if published is None:
         events.complete()
-        return _Ending("unchanged", parent, tests=build.tested)
+        return _Ending("unchanged", parent, tests=tests)
     events.complete(published.catalog, published.made)
-    return _Ending("published", published.release, build.built, build.tested)
+    return _Ending("published", published.release, build.built, tests, catalogs=(candidate.previous, published.catalog))
 
 
 def _rolled_back(release: Release) -> Failure:

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from time import perf_counter
 
+from onetruth.errors import Refusal
 from onetruth.failures import Failure
 from onetruth.ingest.deriving import Supply, derive
 from onetruth.ingest.landing import Landing
-from onetruth.ingest.source_tables import source_key, source_tables
 from onetruth.pipeline.context import Context
 from onetruth.state import releases
 from onetruth.state.records import PRODUCTION, Asset, Batch, Contents
@@ -25,7 +26,15 @@ def land(context: Context) -> tuple[list[Batch], list[Supply]]:
     landed: list[Batch] = []
     pinned: dict[str, tuple[int, ...]] = {}
     if context.request.environment == PRODUCTION:
-        landed = [batch for source in sources for batch in Landing(context.intake, source).land(context.outside.hashes)]
+        for source in sources:
+            started = perf_counter()
+            if new := Landing(context.intake, source).land(context.outside.hashes):
+                context.intake.spend({source.bronze: perf_counter() - started})
+                landed += new
+        if landed:
+            from onetruth.pipeline.observing import observe_deliveries
+
+            observe_deliveries(context, landed)
     elif context.production:
         tables = releases.assets_named(context.lake.state, context.production, [source.silver for source in sources])
         pinned = {table.name: table.batches for table in tables if table.kind == "source"}
@@ -36,18 +45,29 @@ def advance(
     context: Context, supplies: Sequence[Supply], earlier: Sequence[Contents], wanted: Collection[str] | None
 ) -> Advance:
     """`wanted` holds the assets upstream of the selection, or is None for all."""
-    result = Advance({}, set(), [])
-    for supply in supplies:
-        source = supply.source
-        if wanted is not None and source.silver not in wanted:
-            shown = earlier[0].assets.get(source.silver)
-            if shown and shown.recipe.key != source_key(supply):
-                result.behind.update((source.bronze, source.silver))
+    from onetruth.ingest.quarantining import quarantines_of
+    from onetruth.ingest.source_tables import Making, source_key, source_tables
+
+    result, keys = Advance({}, set(), []), dict[str, str]()
+    by_table = {supply.source.silver: supply for supply in supplies}
+    quarantines = quarantines_of([supply.source for supply in supplies])
+    moving = set(by_table if wanted is None else wanted)
+    for name in reversed(quarantines):
+        moving.update(quarantines[name].referenced.values() if name in moving else ())
+    for name, quarantine in quarantines.items():
+        supply, source = by_table[name], by_table[name].source
+        keys[name] = source_key(supply, quarantine, keys, context.intake.started.date())
+        if name not in moving:
+            shown = earlier[0].assets.get(name)
+            if shown and shown.recipe.key != keys[name]:
+                result.behind.update((source.bronze, name))
             context.intake.warnings.extend(failure.message for failure in supply.failures)
         elif supply.failures:
             result.failures.extend(supply.failures)
-        else:
-            tables = source_tables(context.intake, supply, earlier)
-            result.assets.update({source.bronze: tables.bronze, source.silver: tables.silver})
-            result.failures.extend(tables.failures)
+        elif result.assets.keys() >= set(quarantine.referenced.values()):
+            try:
+                tables = source_tables(context.intake, Making(supply, quarantine, keys[name]), earlier, result.assets)
+                result.assets.update({source.bronze: tables.bronze, name: tables.silver})
+            except Refusal as refusal:
+                result.failures.append(Failure(kind="error", asset=name, message=str(refusal), owner=source.owner))
     return result

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, delete, func, insert, select
 
 from onetruth.state.database import State, read_property, rows, values, write_property
-from onetruth.state.records import PRODUCTION, Table
+from onetruth.state.records import PRODUCTION, Asset, Table
 from onetruth.state.schema import (
     asset_versions,
     environments,
@@ -61,6 +61,21 @@ def observed(state: State, name: str) -> tuple[Table | None, dict[int, str]]:
         body = connection.scalar(select(live_tables.c.body).filter_by(environment=PRODUCTION, name=name))
         spooled = connection.execute(select(spooled_rows).filter_by(name=name).order_by(spooled_rows.c.id))
         return Table.model_validate_json(body) if body else None, {row.id: row.body for row in spooled}
+
+
+def quarantined(state: State, environment: str) -> dict[str, int]:
+    """The files of the rows that the environment's release keeps in quarantine, and how many each has."""
+    query = (
+        select(asset_versions.c.body)
+        .join(release_assets)
+        .join(environments, environments.c.release_id == release_assets.c.release_id)
+        .where(environments.c.name == environment, release_assets.c.shown)
+        .where(asset_versions.c.body.contains('"quarantine":{'))
+        .order_by(release_assets.c.name)
+    )
+    with state.reading() as connection:
+        found = (Asset.model_validate_json(body).quarantine for body in values(connection, query))
+        return {held.file: held.rows for held in found if held and held.file}
 
 
 def recorded_root(state: State) -> str | None:

@@ -61,6 +61,7 @@ def write_rejected(
         return 0
     values = [f"{literal(text)} as {identifier(name)}" for name, text in shared.items()]
     values += [f"_{name} as {identifier(name)}" for name in ("batch_id", "line", "row_hash", "reason", "raw")]
+    values.append("_batch_id || '-' || row_number() over () as id")
     return write_batch(
         database, f"select {', '.join(values)} from ({rows}) where _reason is not null", columns, out, group
     )

@@ -1,0 +1,99 @@
+"""Checks as SQL. The table under check is called `this`, and no condition needs to know its columns' types."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from onetruth.config.checks import Check
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.quoting import identifier, identifiers, literal
+
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Tally:
+    checked: int
+    failed: int
+
+
+def fails(check: Check, rows: str, other: str | None = None) -> str:
+    """The condition under which a row of `rows` fails. As in SQL's own constraints, only not_null minds a NULL."""
+    own = [f"this.{identifier(name)}" for name in check.subjects]
+    if check.kind == "not_null":
+        condition = " or ".join(f"{column} is null" for column in own)
+    elif check.kind == "accepted_values":
+        condition = f"{own[0]} not in ({', '.join(map(literal, check.values))})"
+    elif check.kind == "range":
+        condition = _outside(own[0], check.min, check.max)
+    elif check.kind == "pattern":
+        condition = f"not regexp_full_match(cast({own[0]} as varchar), {literal(check.pattern or '')})"
+    elif check.kind == "unique":
+        repeated = f"select {identifiers(check.subjects)} from ({rows}) group by all having count(*) > 1"
+        condition = _is_among(own, repeated, check.subjects)
+    elif check.kind == "references":
+        given = " and ".join(f"{column} is not null" for column in own)
+        condition = f"{given} and not {_is_among(own, other or rows, check.to_columns or check.subjects)}"
+    else:
+        condition = f"not (\n{check.expression}\n)"
+    return f"coalesce({condition}, false)"
+
+
+def is_on(column: str, day: date) -> str:
+    return f"cast(this.{identifier(column)} as date) = cast({literal(day.isoformat())} as date)"
+
+
+def count_where(database: Database, rows: str, conditions: Sequence[str]) -> tuple[int, list[int]]:
+    """In one scan: the number of rows, and of those that meet each condition."""
+    flags = "".join(f", {condition} as f{n}" for n, condition in enumerate(conditions))
+    counts = "".join(f", count(*) filter (f{n})" for n in range(len(conditions)))
+    total, *met = database.run(f"select count(*){counts} from (select 1{flags} from ({rows}) as this)")[0]
+    return total, met
+
+
+def rows_where(rows: str, condition: str, order: Sequence[str] = ()) -> str:
+    return f"select * from ({rows}) as this where {condition}" + (f" order by {identifiers(order)}" if order else "")
+
+
+def custom(check: Check, rows: str) -> str:
+    return f"with this as ({rows}) select * from (\n{(check.sql or '').strip().rstrip(';')}\n)"
+
+
+def reconcile(database: Database, check: Check, rows: str, other: str) -> tuple[Tally, str]:
+    """How many groups there are and differ, and a query for those that do."""
+    groups = [f"group_{n}" for n in range(1, len(check.by) + 1)]
+
+    def totals(query: str, by: Sequence[str], summed: str | None, where: str | None) -> str:
+        keys = "".join(f"(\n{expression}\n) as {name}, " for expression, name in zip(by, groups, strict=True))
+        total = f"sum(\n{summed}\n)" if summed else "count(*)"
+        return f"select {keys}{total} as total from ({query}) as this where (\n{where or 'true'}\n) group by all"
+
+    ours = totals(rows, check.by, check.sum, check.where)
+    theirs = totals(other, check.to_by or check.by, check.to_sum or check.sum, check.to_where)
+    same = " and ".join(f"a.{name} is not distinct from b.{name}" for name in groups) or "true"
+    keys = "".join(f"coalesce(a.{n}, b.{n}) as {identifier(by)}, " for n, by in zip(groups, check.by, strict=True))
+    both = (
+        f"select {keys}coalesce(a.total, 0) as _found, coalesce(b.total, 0) as _expected "
+        f"from ({ours}) as a full join ({theirs}) as b on {same}"
+    )
+    # A sum of floats depends on the order in which they are added.
+    rounding = "case when typeof(_found - _expected) in ('FLOAT', 'DOUBLE') then 1e-9 else 0 end"
+    allowed = f"greatest({check.tolerance or 0.0!r}, {rounding}) * abs(cast(_expected as double))"
+    differs = f"(abs(_found - _expected) > {allowed} or not isfinite(cast(_found - _expected as double)))"
+    checked, (failed,) = count_where(database, both, [differs])
+    return Tally(checked, failed), rows_where(both, differs) + " order by all"
+
+
+def _outside(column: str, low: str | None, high: str | None) -> str:
+    # A number stays a number, since DuckDB would round the text 0.5 to fit an integer column.
+    bounds = [(sign, bound) for sign, bound in (("<", low), (">", high)) if bound is not None]
+    tests = [f"{column} {sign} {bound if _NUMBER.fullmatch(bound) else literal(bound)}" for sign, bound in bounds]
+    if high is None and _NUMBER.fullmatch(low or ""):
+        tests.append(f"isnan({column})")  # DuckDB puts NaN above every number
+    return " or ".join(tests)
+
+
+def _is_among(own: Sequence[str], rows: str, columns: Sequence[str]) -> str:
+    same = " and ".join(f"other.{identifier(name)} = {column}" for name, column in zip(columns, own, strict=True))
+    return f"exists (select 1 from ({rows}) as other where {same})"

@@ -1,0 +1,119 @@
+"""Opens one incident for each asset and kind of trouble, and closes it when the trouble is gone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from onetruth.catalog.impact import impact
+from onetruth.errors import UsageError
+from onetruth.lake.observation_tables import INCIDENT_EVENTS
+from onetruth.lake.observations import observe_all
+from onetruth.monitor.anomalies import Anomaly
+from onetruth.monitor.findings import Finding
+from onetruth.monitor.scene import Scene
+from onetruth.quality.schemas import SEVERITIES
+from onetruth.state.documents import Documents
+from onetruth.state.incidents import Incident, incidents
+from onetruth.values import Value
+
+_MOST_FINDINGS = 20
+
+
+class Memory(Value):
+    last_id: int = 0
+    restarts: Mapping[str, date] = {}
+    """The day on which a series' accepted level began."""
+    drift_accepted: Mapping[str, datetime] = {}
+
+
+@dataclass(frozen=True)
+class Changes:
+    opened: list[int]
+    closed: list[int]
+
+
+def recall(scene: Scene) -> Memory:
+    return Documents(scene.lake.state, "monitor", Memory).get("memory") or Memory()
+
+
+def accept(scene: Scene, numbers: Sequence[int], anomalies: Sequence[Anomaly]) -> None:
+    """Makes what the incidents found the normal state."""
+    memory = recall(scene)
+    restarts, drifts = dict(memory.restarts), dict(memory.drift_accepted)
+    standing = {incident.id: incident for incident in incidents(scene.lake.state).all().values()}
+    for number in numbers:
+        incident = standing.get(number)
+        if incident is None or incident.status != "open":
+            raise UsageError(f"No incident {number} is open. See those that are with: onetruth monitor")
+        if incident.kind == "drift" and incident.asset:
+            drifts[incident.asset] = scene.now
+        elif incident.kind == "anomaly":
+            own = (incident.asset, *incident.affected)
+            restarts |= {anomaly.series: anomaly.since for anomaly in anomalies if anomaly.asset in own}
+        else:
+            raise UsageError(
+                f"Incident {number} ({incident.kind}) breaks something that was declared, so it closes when the data "
+                "or the declaration changes. Only an anomaly or a drift can be accepted."
+            )
+    _remember(scene, memory.model_copy(update={"restarts": restarts, "drift_accepted": drifts}))
+
+
+def follow(scene: Scene, findings: Iterable[Finding]) -> Changes:
+    found = defaultdict(list)
+    for finding in findings:
+        found[finding.kind, finding.asset].append(finding)
+    records, memory = incidents(scene.lake.state), recall(scene)
+    standing = {(each.kind, each.asset): each for each in records.all().values() if each.status == "open"}
+    opened, updated = [], []
+    for key, own in found.items():
+        if before := standing.get(key):
+            kept = {"opened_at": before.opened_at, "told": before.told}
+            updated.append(_incident(scene, before.id, own).model_copy(update=kept))
+        else:
+            opened.append(_incident(scene, memory.last_id + len(opened) + 1, own))
+    ended = {"status": "closed", "closed_at": scene.now}
+    closed = [each.model_copy(update=ended) for key, each in standing.items() if key not in found]
+    if opened:
+        _remember(scene, memory.model_copy(update={"last_id": opened[-1].id}))
+    records.save({str(each.id): each for each in (*opened, *updated, *closed)})
+    events = (
+        each.model_dump() | {"event_time": scene.now, "incident": each.id, "event": event}
+        for event, listed in (("opened", opened), ("closed", closed))
+        for each in listed
+    )
+    observe_all(scene.lake, INCIDENT_EVENTS, events)
+    return Changes([each.id for each in opened], [each.id for each in closed])
+
+
+def _incident(scene: Scene, number: int, findings: Sequence[Finding]) -> Incident:
+    name, assets = findings[0].asset, scene.catalog.assets if scene.catalog else {}
+    source = next((source for source in scene.sources if name in (source.bronze, source.silver)), None)
+    described = assets.get(name or "")
+    affected = impact(scene.catalog, described.name).affected if scene.catalog and described else ()
+    # What blocks a release without being about one asset holds them all back.
+    tiers = [each.tier for each in (source, described, *affected, *(() if name else assets.values())) if each]
+    owners = (
+        findings[0].owner,
+        described and described.owner,
+        source and source.owner,
+        described and described.steward,
+    )
+    texts = list(dict.fromkeys(finding.text for finding in findings))
+    if len(texts) > _MOST_FINDINGS:
+        texts[_MOST_FINDINGS:] = [f"and {len(texts) - _MOST_FINDINGS:,} more"]
+    return Incident(
+        id=number,
+        kind=findings[0].kind,
+        asset=name,
+        severity=max((finding.severity for finding in findings), key=SEVERITIES.index),
+        tier=min(filter(None, tiers), default=3),
+        owner=next(filter(None, owners), None),
+        findings=tuple(texts),
+        affected=tuple(each.name for each in affected if each.name != name),
+        opened_at=scene.now,
+    )
+
+
+def _remember(scene: Scene, memory: Memory) -> None:
+    Documents(scene.lake.state, "monitor", Memory).save({"memory": memory})

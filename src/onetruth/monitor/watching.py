@@ -1,0 +1,76 @@
+"""One look at production: what is wrong, which incidents that opens and closes, and who is told."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from filelock import FileLock, Timeout
+
+from onetruth.lake.observations import spool_is_long, store_spooled
+from onetruth.lake.store import Lake
+from onetruth.monitor import findings
+from onetruth.monitor.alerting import Alerter, Sent
+from onetruth.monitor.anomalies import Anomaly, find_anomalies
+from onetruth.monitor.incidents import accept, follow, recall
+from onetruth.monitor.scene import Scene, looking
+from onetruth.pipeline.events import project_name
+from onetruth.state.incidents import Incident, incidents
+from onetruth.state.records import PRODUCTION
+from onetruth.values import Value
+
+
+class Watched(Value):
+    checked_at: datetime
+    release: int | None
+    incidents: list[Incident]
+    """Those that are open."""
+    opened: list[int]
+    closed: list[int]
+    anomalies: list[Anomaly]
+    too_short: list[str]
+    """The assets that have too few days of history to show an anomaly."""
+    baseline_days: int
+    alerts: list[Sent]
+    notices: list[str]
+
+
+def watch(lake: Lake, accepted: Sequence[int] = (), now: datetime | None = None) -> Watched:
+    records = incidents(lake.state)
+    # A lock of its own, so that two monitors tell nobody twice, and a run that hangs silences neither.
+    with FileLock(lake.root / "monitor.lock"), looking(lake, PRODUCTION, now or datetime.now(UTC)) as scene:
+        if accepted:
+            accept(scene, accepted, find_anomalies(scene, recall(scene).restarts)[0])
+        memory, settings = recall(scene), scene.settings.monitoring
+        anomalies, too_short = find_anomalies(scene, memory.restarts)
+        found = (
+            *findings.blocks(scene),
+            *findings.warning_checks(scene),
+            *findings.overdue(scene),
+            *findings.first_anomalies(scene, anomalies),
+            *findings.drifts(scene, memory.drift_accepted),
+        )
+        changes = follow(scene, found)
+        alerter = Alerter(project_name(lake.project), settings, scene.decisions.owners, scene.now)
+        alerts = alerter.deliver(records)
+        _tidy(scene)
+        standing = [incident for incident in records.all().values() if incident.status == "open"]
+        return Watched(
+            checked_at=scene.now,
+            release=scene.release.id if scene.release else None,
+            incidents=sorted(standing, key=lambda incident: (incident.tier, incident.id)),
+            opened=changes.opened,
+            closed=changes.closed,
+            anomalies=anomalies,
+            too_short=too_short,
+            baseline_days=settings.baseline_days,
+            alerts=alerts,
+            notices=alerter.notices,
+        )
+
+
+def _tidy(scene: Scene) -> None:
+    """Where no run happens, reads still fill the spool. If a run holds the lock, it will do this itself."""
+    lake = scene.lake
+    if spool_is_long(lake) and not lake.has_moved:
+        with suppress(Timeout), FileLock(lake.root / "writer.lock", timeout=0):
+            store_spooled(lake, scene.reader.database, scene.settings.monitoring.keep)

@@ -1,0 +1,93 @@
+"""Records what a run saw. All but a delivery's drift comes after the release is out, and none of it can stop one."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+from itertools import pairwise
+
+from onetruth.catalog.model import Catalog
+from onetruth.config.sources import Source
+from onetruth.engines.duckdb.database import Database
+from onetruth.ingest.origins import origins
+from onetruth.lake.observations import store_spooled
+from onetruth.lake.scores import record_scores
+from onetruth.pipeline.billing import log_builds
+from onetruth.pipeline.context import Context
+from onetruth.quality.drift import drift_of_batch, drift_of_release, record_drift, schema_of_batch
+from onetruth.quality.profiling import Profiler
+from onetruth.state import batches, releases
+from onetruth.state.records import Batch, Release
+
+
+def observe_deliveries(context: Context, landed: Sequence[Batch]) -> None:
+    @cache
+    def catalog() -> Catalog | None:
+        from onetruth.pipeline.describing import previous_catalog
+
+        return previous_catalog(context)
+
+    # A batch that was read again has a new ID, and is no new delivery.
+    new = {batch.id for batch in landed if batch.sequence == batch.id}
+    with _harmless(context, "The drift of the deliveries"):
+        for source in (s for s in context.governance.decisions.sources if any(b.source == s.name for b in landed)):
+            ledger = batches.ledger(context.lake.state, source.name)
+            read = [batch for batch in ledger if batch.outcome == "landed" and batch.rows and not batch.withdrawn]
+            for before, batch in pairwise(read):
+                if batch.id in new and schema_of_batch(before) != schema_of_batch(batch):
+                    feeds = [_feeds(each, source) for each in (before, batch)]
+                    found = drift_of_batch(source, before, batch, feeds, catalog())
+                    record_drift(context.lake, context.intake.stamp, found)
+
+
+def observe_run(context: Context, release: Release | None, catalogs: tuple[Catalog | None, Catalog] | None) -> None:
+    """`catalogs` are the one before and the new one, if the run has published `release`."""
+    lake, settings = context.lake, context.settings
+    run = replace(context.intake.stamp, at=datetime.now(UTC))
+    with _harmless(context, "The results of the checks"):
+        # Rows in quarantine reach the dead letters only with a release.
+        record_scores(lake, run, (s if catalogs else replace(s, failing_row_ids=()) for s in context.scores))
+    with _harmless(context, "The cost and the drift of the run"):
+        before = releases.contents(lake.state, context.parent or context.production).assets
+        after = releases.contents(lake.state, release).assets if catalogs else before
+        log_builds(context, before, after, run.at)
+        if catalogs and catalogs[0]:
+            record_drift(lake, run, drift_of_release(before, after, (catalogs[0], catalogs[1]), _renamed(context)))
+    if catalogs:
+        with _harmless(context, "The profiles"), _database(context) as database:
+            profiler = Profiler(lake, database, settings.monitoring, run, releases.contents(lake.state, release).assets)
+            context.intake.warnings.extend(profiler.profile_changed(context.intake.progress))
+    with _harmless(context, "The observations"), _database(context) as database:
+        store_spooled(lake, database, settings.monitoring.keep)
+
+
+def _feeds(batch: Batch, source: Source) -> dict[str, str]:
+    names = {column["header"]: column["name"] for column in batch.layout["columns"]}
+    return {
+        names.get(origin.header) or names.get(origin.header.partition(".")[0], ""): column
+        for column, origin in origins(batch, source).items()
+    }
+
+
+def _renamed(context: Context) -> dict[str, str]:
+    decisions = context.governance.decisions
+    declared = [(source.silver, source.columns) for source in decisions.sources]
+    return {
+        f"{asset}.{old}".lower(): column.name.lower()
+        for asset, columns in (*declared, *((entry.name, entry.columns) for entry in decisions.assets))
+        for column in columns
+        for old in column.previous_names
+    }
+
+
+def _database(context: Context) -> Database:
+    return Database(context.lake.work / "observing", memory_limit=context.settings.memory_limit)
+
+
+@contextmanager
+def _harmless(context: Context, what: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        context.intake.warnings.append(f"{what} could not be stored: {type(error).__name__}: {error}")
