@@ -40,6 +40,11 @@ class NodeColumn(Described):
     type: str | None = Field(None, validation_alias="data_type")
 
 
+class Constraint(Part):
+    type: str = ""
+    columns: tuple[str, ...] = ()
+
+
 class NodeConfig(Part):
     materialized: str | None = None
     access: str | None = None
@@ -84,10 +89,23 @@ class Node(Resource):
     latest_version: str | None = None
     deprecation_date: str | None = None
     primary_key: tuple[str, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    """The model's own, and those of its columns."""
+    checksum: str = ""
 
     @classmethod
     def reshape(cls, data: dict[str, Any]) -> dict[str, Any]:
-        return super().reshape(data) | {"macros": dig(data, "depends_on", "macros") or ()}
+        columns = data["columns"] if isinstance(data.get("columns"), dict) else {}
+        constraints = [
+            {"type": dig(constraint, "type"), "columns": [name]}
+            for name, column in columns.items()
+            for constraint in listed(dig(column, "constraints"))
+        ]
+        return super().reshape(data) | {
+            "macros": dig(data, "depends_on", "macros") or (),
+            "constraints": [*listed(data.get("constraints")), *constraints],
+            "checksum": dig(data, "checksum", "checksum") or "",
+        }
 
     @property
     def relation(self) -> tuple[str, ...]:
@@ -116,6 +134,7 @@ class DataTest(Resource):
     def reshape(cls, data: dict[str, Any]) -> dict[str, Any]:
         arguments = dig(data, "test_metadata", "kwargs")
         columns = data.get("column_name") or dig(arguments, "column_name") or dig(arguments, "combination_of_columns")
+        columns = columns or dig(arguments, "column_list") or dig(arguments, "column_names")
         quoted = re.findall(r"""['"]([^'"]+)['"]""", str(dig(arguments, "model") or ""))
         return super().reshape(data) | {
             "kind": dig(data, "test_metadata", "name") or "singular",

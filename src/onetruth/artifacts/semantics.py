@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import AliasChoices, Field
+
 from onetruth.artifacts.document import Part, dig, listed
 from onetruth.artifacts.nodes import Resource
 
@@ -11,6 +13,9 @@ class Element(Part):
 
     name: str
     expr: str | None = None
+    agg: str | None = None
+    agg_params: Any = None
+    non_additive_dimension: Any = None
 
     @property
     def sql(self) -> str:
@@ -25,6 +30,8 @@ class SemanticModel(Resource):
 
 class MetricNode(Resource):
     label: str = ""
+    type: str = Field("", validation_alias=AliasChoices("calculation_method", "type"))
+    type_params: Any = None
     measures: tuple[str, ...] = ()
     expressions: tuple[str, ...] = ()
     """SQL over a model's columns, where the metric holds it itself: before dbt 1.6, and in dbt 2."""

@@ -8,7 +8,7 @@ from contextlib import suppress
 from subprocess import PIPE, Popen
 from typing import IO, Any, Self
 
-from onetruth.dbt.graph import Graph, Order, Outcome
+from onetruth.dbt.graph import Graph, Order, Outcome, Sketch
 from onetruth.dbt.profile import Setup
 from onetruth.errors import OnetruthError
 
@@ -48,6 +48,10 @@ class Dbt:
 
     def build(self, order: Order) -> dict[str, Outcome]:
         self._send("build", order)
+        return dict(self._receive())
+
+    def sketch(self, nodes: Sequence[str]) -> dict[str, Sketch]:
+        self._send("sketch", nodes)
         return dict(self._receive())
 
     def command(self, arguments: Sequence[str]) -> int:

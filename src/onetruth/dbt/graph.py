@@ -30,6 +30,8 @@ class Node:
     is_latest: bool = False
     layer: object = None
     owner: str | None = None
+    checks: object = None
+    """As its meta gives them."""
     full_refresh: bool | None = None
     reads_clock: bool = False
     """In Jinja or Python. What the SQL reads shows once it is compiled."""
@@ -64,6 +66,19 @@ class Order:
     """Nodes that must be built first, though no `ref` says so."""
     as_tables: tuple[str, ...] = ()
     full_refresh: bool = False
+    then: Mapping[str, str] = field(default_factory=dict)
+    """SQL to run on a node's table as soon as it is built, before its own hooks."""
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """A node as it would be built, worked out without building it."""
+
+    sql: str | None = None
+    columns: tuple[tuple[str, str], ...] | None = None
+    """Names and types. None where its query does not bind."""
+    problem: str | None = None
+    """Why dbt could not compile it."""
 
 
 @dataclass(frozen=True)
@@ -75,3 +90,4 @@ class Outcome:
     statements: tuple[str, ...] = ()
     """Every statement that ran for the node, those of its hooks and macros too."""
     is_hook: bool = False
+    seconds: float = 0

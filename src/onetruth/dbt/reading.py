@@ -121,6 +121,7 @@ class _Reader:
             is_latest=bool(getattr(node, "is_latest_version", False)),
             layer=meta.get("layer"),
             owner=meta["owner"] if isinstance(meta.get("owner"), str) else None,
+            checks=meta.get("checks"),
             full_refresh=config.get("full_refresh"),
             reads_clock=reach.reads_clock or config.get("incremental_strategy") == "microbatch",
             constraints=frozenset(kinds) if enforced else frozenset(),

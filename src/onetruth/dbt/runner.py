@@ -10,13 +10,15 @@ from typing import Any
 
 import yaml
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.artifacts.resources.v1.config import Hook
 from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt.config.runtime import RuntimeConfig
 from dbt.exceptions import UninstalledPackagesFoundError
 
-from onetruth.dbt.graph import Graph, Order, Outcome
+from onetruth.dbt.graph import Graph, Order, Outcome, Sketch
 from onetruth.dbt.profile import PROFILE, SOURCES_PACKAGE, Setup, write_profile, write_sources_package
 from onetruth.dbt.reading import read_graph
+from onetruth.dbt.sketching import sketching
 from onetruth.errors import ConfigError, OnetruthError, UsageError, full_disk
 
 _STATUSES: dict[str, Any] = {
@@ -36,6 +38,7 @@ class Runner:
         self._config: Any = None
         self._statements: dict[str, list[str]] = defaultdict(list)
         self._finished = self._expected = 0
+        self._doing = ""
         self._counting = threading.Lock()
         self._add_sources_package()
 
@@ -70,8 +73,12 @@ class Runner:
                 nodes[node].depends_on.nodes.extend(set(earlier) - set(nodes[node].depends_on.nodes))
         for node in order.as_tables:
             nodes[node].config.materialized = "table"
+        for node, sql in order.then.items():
+            # As a Jinja string, so that nothing in it is rendered.
+            hook = Hook(sql="{{ " + json.dumps(sql, ensure_ascii=False) + " }}")
+            nodes[node].config.post_hook = [hook, *nodes[node].config.post_hook]
         self._statements.clear()
-        self._finished, self._expected = 0, len(order.nodes)
+        self._finished, self._expected, self._doing = 0, len(order.nodes), "Building"
         try:
             refresh = ["--full-refresh"] if order.full_refresh else []
             outcomes = self._run("build", [node for node in order.nodes if node in nodes], *refresh)
@@ -80,6 +87,16 @@ class Runner:
             tests = [self._manifest.unit_tests[node] for node in order.nodes if node not in nodes]
             outcomes |= self._run("test", [t.unique_id for t in tests if unbuilt.isdisjoint(t.depends_on.nodes)])
             return dict.fromkeys(order.nodes, Outcome("skipped")) | outcomes
+        finally:
+            DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+
+    def sketch(self, nodes: Sequence[str]) -> dict[str, Sketch]:
+        """Compiles the nodes in order, and builds nothing. Parse again before building."""
+        self._finished, self._expected, self._doing = 0, len(nodes), "Compiling"
+        try:
+            with sketching() as sketches:
+                self._run("compile", nodes)
+            return sketches
         finally:
             DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
 
@@ -123,6 +140,7 @@ class Runner:
             sql=getattr(ran.node, "compiled_code", None),
             statements=tuple(self._statements.get(ran.node.unique_id, ())),
             is_hook=ran.node.resource_type == "operation",
+            seconds=ran.execution_time or 0,
         )
 
     def _invoke(self, *arguments: str) -> dbtRunnerResult:
@@ -146,7 +164,7 @@ class Runner:
         elif event.info.name == "NodeStart":
             with self._counting:
                 self._finished = min(self._finished + 1, self._expected)
-                self._progress(f"Building {self._finished} of {self._expected}: {event.data.node_info.node_name}")
+                self._progress(f"{self._doing} {self._finished} of {self._expected}: {event.data.node_info.node_name}")
 
     def _require(self, result: dbtRunnerResult, what: str, error: type[OnetruthError] = ConfigError) -> Any:
         if result.exception or (result.result is None and not result.success):

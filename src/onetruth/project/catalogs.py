@@ -4,6 +4,7 @@ from pathlib import Path
 
 from onetruth.catalog.model import Catalog
 from onetruth.catalog.stored import load_catalog
+from onetruth.cataloging.folders import attached_cache
 from onetruth.config.governance import load_governance
 from onetruth.config.settings import load_settings
 from onetruth.errors import UsageError
@@ -17,7 +18,7 @@ def open_catalog(project: Path, artifacts: str | Path | None, release: object, e
         from onetruth.cataloging.attached import attached_catalog
 
         found = project / folder
-        return attached_catalog(project, found, _cache(project, found), load_governance(project), settings)
+        return attached_catalog(project, found, attached_cache(project, found), load_governance(project), settings)
     return _released(project, release, environment)
 
 
@@ -35,17 +36,3 @@ def _released(project: Path, when: object, environment: str | None) -> Catalog:
             "or name a folder with dbt's manifest.json and catalog.json: --artifacts target"
         )
     return load_catalog(read_catalog(lake, release.catalog))
-
-
-def _cache(project: Path, artifacts: Path) -> Path | None:
-    """None where it cannot be written, or would lie among the artifacts, which are only read."""
-    folder = project / ".onetruth"
-    if folder.resolve().is_relative_to(artifacts.resolve()) or not (artifacts / "manifest.json").is_file():
-        return None
-    try:
-        if not folder.exists():
-            folder.mkdir()
-            (folder / ".gitignore").write_text("*\n")
-    except OSError:
-        return None
-    return folder / "cache" / "attached"

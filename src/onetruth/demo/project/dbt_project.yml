@@ -1,14 +1,14 @@
 name: quillfield
 profile: quillfield # onetruth supplies the profile
 
-# An asset's tier says how much it matters. Everything that net sales is made of is Tier 1.
+# An asset's tier says how much it matters. Net sales is Tier 1, so nothing that it is made of may be Tier 3.
 models:
   quillfield:
     staging:
       +materialized: view
-      +meta: {owner: data-platform, tier: 1}
+      +meta: {owner: data-platform, steward: data-platform, domain: platform, tier: 2}
     intermediate:
-      +meta: {owner: data-platform, tier: 1}
+      +meta: {owner: data-platform, steward: data-platform, domain: platform, tier: 2}
     marts:
       +materialized: table
       finance:
@@ -20,4 +20,4 @@ models:
 
 seeds:
   quillfield:
-    +meta: {owner: data-platform, tier: 1}
+    +meta: {owner: data-platform, domain: platform, tier: 1}

@@ -1,10 +1,12 @@
-# A product's assets take its owner, steward and domain.
+# A product's assets take its owner, steward, domain and freshness SLA.
 products:
   - name: net_sales
     description: What we earned, in US dollars, after discounts, refunds and tax.
     owner: finance
     steward: financial-control
     domain: finance
+    subject: revenue
+    freshness: 35d
     assets: [gold.net_sales_v*]
 
   - name: customer_book
@@ -12,6 +14,8 @@ products:
     owner: sales-ops
     steward: data-platform
     domain: sales
+    subject: customers
+    freshness: 35d
     assets: [gold.customers, gold.contacts]
 
   - name: asset_atlas
@@ -19,6 +23,8 @@ products:
     owner: research
     steward: data-platform
     domain: research
+    subject: production assets
+    freshness: 100d
     assets: [gold.companies, gold.production_assets]
 
 assets:

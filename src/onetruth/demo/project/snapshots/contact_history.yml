@@ -6,4 +6,4 @@ snapshots:
       unique_key: contact_id
       strategy: timestamp
       updated_at: updated_at
-      meta: {owner: sales-ops, tier: 2}
+      meta: {owner: sales-ops, steward: privacy-office, domain: sales, tier: 2}

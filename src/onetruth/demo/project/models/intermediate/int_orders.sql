@@ -19,9 +19,9 @@ select
     orders.gross_amount,
     orders.discount_amount,
     orders.tax_amount,
-    orders.batch_id
+    orders._batch_id
 from orders
 {% if is_incremental() %}
 -- New batches are enough: when an old one is corrected or withdrawn, onetruth builds this model from nothing.
-where orders.batch_id not in (select loaded.batch_id from {{ this }} as loaded)
+where orders._batch_id not in (select loaded._batch_id from {{ this }} as loaded)
 {% endif %}

@@ -2,10 +2,11 @@ models:
   - name: calendar
     description: One row per day, which metrics over time are joined to.
     config:
-      meta: {owner: data-platform, tier: 1}
+      meta: {owner: data-platform, steward: data-platform, domain: platform, tier: 1}
+      contract: {enforced: true}
     time_spine: {standard_granularity_column: date_day}
     columns:
-      - {name: date_day, granularity: day}
+      - {name: date_day, granularity: day, data_type: date, data_tests: [unique, not_null]}
 
 semantic_models:
   - name: sales

@@ -9,5 +9,5 @@ select
     abs(amount) as gross_amount,
     abs(commission) as discount_amount,
     0 as tax_amount,
-    _batch_id as batch_id
+    _batch_id
 from {{ source('distributor', 'sales') }}

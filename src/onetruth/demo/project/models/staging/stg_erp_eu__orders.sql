@@ -13,5 +13,5 @@ select
     amount_with_vat as gross_amount,
     discount as discount_amount,
     vat as tax_amount,
-    _batch_id as batch_id
+    _batch_id
 from {{ source('erp_eu', 'orders') }}

@@ -13,5 +13,5 @@ select
     amount as gross_amount,
     discount as discount_amount,
     0 as tax_amount,  -- this system keeps sales tax in another ledger
-    _batch_id as batch_id
+    _batch_id
 from {{ source('erp_us', 'orders') }}

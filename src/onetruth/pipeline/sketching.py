@@ -1,0 +1,132 @@
+"""Has dbt compile what differs from the release, in a scratch database of its own and without the writer lock."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from onetruth.build.edges import Edges
+from onetruth.build.units import Units
+from onetruth.build.workspace import open_workspace, prepare
+from onetruth.config.sources import Source
+from onetruth.dbt.client import Dbt
+from onetruth.dbt.graph import Sketch
+from onetruth.dbt.profile import Setup
+from onetruth.engines.duckdb.database import QueryError
+from onetruth.engines.duckdb.relations import create_view
+from onetruth.engines.duckdb.stand_ins import create_schemas, no_rows
+from onetruth.ingest.contract import silver_columns
+from onetruth.lake.leases import Lease
+from onetruth.lake.store import Lake, Progress
+from onetruth.pipeline.sketches import Sketched, SketchedTable, Sketches
+from onetruth.state import releases
+from onetruth.state.records import PRODUCTION, Asset, Contents, Watch
+
+
+def sketch(lake: Lake, sketches: Sketches, progress: Progress) -> tuple[str, bytes, Sketched]:
+    """Gives the key under which the result is kept, the manifest, and the tables."""
+    sources = sketches.governance.decisions.sources
+    with ExitStack() as stack:
+        setup = stack.enter_context(_scratch(lake, sketches))
+        dbt = stack.enter_context(Dbt(setup, progress))
+        dbt.begin_parse()
+        lease = stack.enter_context(closing(Lease(lake)))
+        release = releases.current(lake.state, PRODUCTION) if lake.exists else None
+        held = releases.contents(lake.state, release) if release else Contents()
+        lease.hold(file for asset in held.assets.values() if asset.table for file in asset.table.files)
+
+        graph = dbt.parse()
+        units = Units(graph, sources, sketches.settings)
+        edges = Edges(units, [held], {})
+        kept = _unchanged(units, edges, sources, held.assets)
+        changed = [name for name in edges.order if name not in kept]
+        made: Mapping[str, Sketch] = {}
+        if changed:
+            _put_in_place(lake, setup, units, sources, kept)
+            made = dbt.sketch([units.assets[name].node.id for name in changed])
+        manifest = graph.manifest_file.read_bytes()
+
+    tables = [SketchedTable.of(asset) for asset in kept.values()]
+    tables += [_source(source) for source in sources if source.silver not in kept]
+    notices = []
+    for name in changed:
+        node = units.assets[name].node
+        found = made.get(node.id, Sketch())
+        tables.append(_table(units, name, found, held.assets.get(name)))
+        if found.problem:
+            notices.append(f"{node.file}: dbt could not compile {name}, so its SQL is not checked: {found.problem}")
+    sketched = Sketched(tables=tuple(tables), notices=tuple(notices))
+    watch = Watch(paths=graph.paths, variables=graph.variables)
+    return sketches.keep(watch, graph.read_at, manifest, sketched), manifest, sketched
+
+
+@contextmanager
+def _scratch(lake: Lake, sketches: Sketches) -> Iterator[Setup]:
+    # A commit's files have a place of their own, or each would undo the other's partial parse.
+    home: Path = lake.cache / "preview" / ("own" if sketches.tree == lake.project else "other")
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(home / "preview.lock"):
+        shutil.rmtree(home / "work", ignore_errors=True)
+        (home / "work").mkdir()
+        names = tuple(source.name for source in sketches.governance.decisions.sources)
+        try:
+            yield Setup(
+                sketches.tree, home, home / "target", home / "work", sketches.settings, names, sketches.variables
+            )
+        finally:
+            shutil.rmtree(home / "work", ignore_errors=True)
+
+
+def _unchanged(units: Units, edges: Edges, sources: tuple[Source, ...], held: Mapping[str, Asset]) -> dict[str, Asset]:
+    """The released assets whose code and inputs are today's, each after those that it reads."""
+    kept = {
+        name: held[name]
+        for source in sources
+        for name in (source.bronze, source.silver)
+        if name in held and held[name].recipe.code == source.contract_key
+    }
+    for name in edges.order:
+        unit, old = units.assets[name], held.get(name)
+        same = old and not old.stale and old.recipe.code == unit.code and old.relation == unit.node.relation
+        if old and same and kept.keys() >= edges.inputs[name] and _names_todays_relations(units, unit.inputs, held):
+            kept[name] = old
+    return kept
+
+
+def _names_todays_relations(units: Units, inputs: frozenset[str], held: Mapping[str, Asset]) -> bool:
+    """A new latest version changes what `ref` compiles to, and no code."""
+    return all(name in held for name in inputs) and not any(
+        name in units.assets and held[name].alias != units.assets[name].alias for name in inputs
+    )
+
+
+def _put_in_place(lake: Lake, setup: Setup, units: Units, sources: tuple[Source, ...], kept: dict[str, Asset]) -> None:
+    try:
+        prepare(lake, setup, units, kept, ())
+    except QueryError:
+        # A released view no longer fits today's project.
+        prepare(lake, setup, units, {name: asset for name, asset in kept.items() if asset.table}, ())
+    schemas = {unit.node.relation[:2] for unit in units.assets.values() if unit.node.relation}
+    with open_workspace(setup, units) as database:
+        for statement in create_schemas(schemas):
+            with suppress(QueryError):
+                database.run(statement)
+        for source in (source for source in sources if source.silver not in kept):
+            for relation in units.relations_of(source.silver):
+                create_view(database, relation, no_rows(_source(source).columns or ()))
+
+
+def _source(source: Source) -> SketchedTable:
+    return SketchedTable(name=source.silver, columns=tuple((c.name, c.type) for c in silver_columns(source)))
+
+
+def _table(units: Units, name: str, found: Sketch, old: Asset | None) -> SketchedTable:
+    node = units.assets[name].node
+    queries = tuple(filter(None, [found.sql]))
+    if old and old.recipe.code == units.assets[name].code and found.sql in (old.sql, old.full_sql):
+        queries = SketchedTable.of(old).queries
+    return SketchedTable(
+        name=name, node_id=node.id, relation=node.relation or (), columns=found.columns, queries=queries
+    )

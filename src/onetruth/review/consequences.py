@@ -1,0 +1,102 @@
+"""What a change reaches, which findings it brings, and who must look at it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from onetruth.catalog.impact import Affected, impact_of
+from onetruth.review.changes import asset_pairs, chooses_other_rows
+from onetruth.review.model import Change, Review, Reviewer
+from onetruth.rules.evidence import Evidence
+from onetruth.rules.findings import Finding
+from onetruth.rules.pairing import paired
+from onetruth.rules.subjects import subjects_of
+from onetruth.rules.wording import listed
+
+Start = tuple[str, str | None]
+
+
+def downstream(base: Evidence, head: Evidence, changes: Sequence[Change]) -> tuple[Affected, ...]:
+    """What is removed is followed through the base, since the head no longer knows who read it."""
+    read_anew = {change.name for change in changes if change.kind == "source"}
+    altered: list[Start] = []
+    removed: list[Start] = []
+    for old, new in asset_pairs(base, head):
+        if old and not new:
+            removed.append((old.name, None))
+        elif old and new and (new.source in read_anew or chooses_other_rows(base, head, old, new)):
+            altered.append((new.name, None))
+        for was, now in paired(old.columns, new.columns) if old and new else ():
+            if old and was and not now:
+                removed.append((old.name, was.name))
+            elif new and was and now and (was.fingerprint, was.type) != (now.fingerprint, now.type):
+                altered.append((new.name, now.name))
+    reached = [*impact_of(head.catalog, altered), *impact_of(base.catalog, removed)]
+    redefined = {c.name for c in changes if c.kind == "metric" and c.change != "added" and _moves_numbers(c)}
+    reached += [
+        Affected(name=exposure.name, kind="exposure", reach="direct", owner=exposure.owner, file=exposure.file)
+        for exposure in (*head.catalog.exposures, *base.catalog.exposures)
+        if redefined.intersection(exposure.metrics)
+    ]
+    gone = {(change.kind, change.name) for change in changes if change.change == "removed"}
+    return tuple(found for found in _merged(reached) if (found.kind, found.name) not in gone)
+
+
+def _moves_numbers(change: Change) -> bool:
+    return any(difference.what in ("definition", "dimensions") for difference in change.differences)
+
+
+def _merged(reached: Iterable[Affected]) -> list[Affected]:
+    merged: dict[tuple[str, str], Affected] = {}
+    for found in reached:
+        held = merged.setdefault((found.kind, found.name), found)
+        both = {"columns": tuple(dict.fromkeys((*held.columns, *found.columns))), "rows": held.rows or found.rows}
+        merged[found.kind, found.name] = held.model_copy(update=both | {"reach": min(held.reach, found.reach)})
+    return sorted(merged.values(), key=lambda found: (found.kind == "asset", found.tier or 0, found.kind, found.name))
+
+
+def new_findings(head: Evidence, before: Sequence[Finding], after: Sequence[Finding]) -> tuple[list[Finding], int]:
+    """With how many of those before are gone."""
+    known: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in before:
+        known[finding.rule, finding.subject].append(finding)
+    subjects, new, still = subjects_of(head), [], set()
+    for finding in after:
+        keys = [(finding.rule, name) for name in (finding.subject, *subjects[finding.subject].other_names)]
+        earlier = [other for key in keys for other in known.get(key, ())]
+        still.update(keys)
+        causes = {cause for other in earlier for cause in other.causes}
+        # One that this change waives or records is news too, or the gate could be opened unseen.
+        same_effect = any(other.blocking == finding.blocking for other in earlier)
+        if not (same_effect and causes.issuperset(finding.causes)):
+            new.append(finding)
+    return new, sum(len(findings) for key, findings in known.items() if key not in still)
+
+
+def reviewers(base: Evidence, head: Evidence, review: Review) -> tuple[Reviewer, ...]:
+    owned: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    for person, why, name in _concerns(base, head, review):
+        if person:
+            owned[person][why][name] = None
+    # The base has the last word, so that a change cannot send its own review to someone else.
+    handles = {o.name.lower(): o.github for side in (head, base) for o in side.governance.decisions.owners if o.github}
+    return tuple(
+        Reviewer(
+            name=person,
+            github=handles.get(person.lower()),
+            reasons=tuple(f"{why}: {listed(names, 4)}" for why, names in reasons.items()),
+        )
+        for person, reasons in sorted(owned.items())
+    )
+
+
+def _concerns(base: Evidence, head: Evidence, review: Review) -> Iterator[tuple[str | None, str, str]]:
+    yield from ((person, "changed", change.name) for change in review.changes for person in change.owners)
+    for found in review.downstream:
+        if review.breaking or found.kind != "asset" or found.tier == 1:
+            yield found.owner, "downstream", found.name
+    for gain in (change for change in review.sight if change.direction == "gains"):
+        if asset := base.catalog.assets.get(gain.asset):
+            yield from ((person, "opened to others", asset.name) for person in (asset.owner, asset.steward))
+    for finding in (*review.breaking, *review.findings):
+        if finding.status != "open" and finding.severity == "error":
+            yield finding.owner, "let through", finding.subject

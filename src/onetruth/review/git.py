@@ -1,0 +1,44 @@
+"""What a review asks of git. Nothing here changes the repository or its index."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from onetruth.errors import UsageError
+
+
+def git(folder: Path, *arguments: str, given: str = "", environment: Mapping[str, str] | None = None) -> str | None:
+    """None if git says no."""
+    try:
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=folder,
+            input=os.fsencode(given),
+            capture_output=True,
+            env={**os.environ, **(environment or {})},
+        )
+    except FileNotFoundError:
+        return None
+    return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None
+
+
+def folder_in_repository(root: Path) -> str:
+    """Such as "analytics/". Empty at the top, or outside a repository."""
+    return git(root, "rev-parse", "--show-prefix") or ""
+
+
+def top_of(root: Path) -> Path:
+    if (top := git(root, "rev-parse", "--show-toplevel")) is None:
+        raise UsageError(f"{root} is not in a git repository, or git is missing. A review compares with a commit.")
+    return Path(top)
+
+
+def base_commit(root: Path, ref: str) -> tuple[str, bool]:
+    """Where the working tree left `ref`, as in a pull request. Failing that, the commit of `ref` itself and False."""
+    top_of(root)
+    commit = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    if not commit:
+        raise UsageError(f'git knows no commit named "{ref}". In CI, fetch it first: git fetch origin BRANCH')
+    shared = git(root, "merge-base", commit, "HEAD")
+    return shared or commit, bool(shared)

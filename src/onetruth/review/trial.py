@@ -1,0 +1,138 @@
+"""Builds a change on top of its base, in an environment that shares production's files and is dropped afterwards."""
+
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from onetruth.build.builder import Build
+from onetruth.failures import Failure, counted
+from onetruth.lake.store import Lake, Progress
+from onetruth.pipeline import building, publishing
+from onetruth.pipeline.context import Context, Request, locked
+from onetruth.pipeline.describing import previous_catalog
+from onetruth.pipeline.supplying import land
+from onetruth.review.changes import asset_pairs
+from onetruth.review.diffing import Differ
+from onetruth.review.model import BuildFailure, DataDiff, Trial
+from onetruth.review.secrecy import secrets
+from onetruth.rules.evidence import Evidence
+from onetruth.state import releases
+from onetruth.state.records import PRODUCTION, Contents, Inputs
+
+
+@dataclass(frozen=True)
+class _Built:
+    context: Context
+    build: Build
+    candidate: publishing.Candidate | None = None
+
+    @property
+    def failures(self) -> Sequence[Failure]:
+        """Without those of the release gate: findings have their own part of the review."""
+        return [f for f in self.candidate.failures if f.kind != "rule"] if self.candidate else self.build.failures
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where both sides are built."""
+
+    root: Path
+    store: Path
+    environment: str
+    variables: Mapping[str, Any]
+    progress: Progress
+
+    @contextmanager
+    def built(self, tree: Path) -> Iterator[_Built]:
+        request = Request(environment=self.environment, variables=self.variables)
+        with locked(self._lake(tree), request, self.progress) as context:
+            # Deliveries are no part of a change: both sides take today's.
+            supplies = land(replace(context, intake=replace(context.intake, lake=self._lake(self.root))))[1]
+            if refused := tuple(failure for supply in supplies for failure in supply.failures):
+                yield _Built(context, Build(failures=refused))
+                return
+            graph, build = building.build(context, supplies)
+            yield _Built(context, build, None if build.failures else publishing.examine(context, graph, build))
+
+    def _lake(self, tree: Path) -> Lake:
+        lake = Lake(self.store)
+        lake.project = tree
+        if tree != self.root:
+            lake.cache = lake.cache / "base"
+        return lake
+
+
+def try_out(
+    base: Evidence, head: Evidence, variables: Mapping[str, Any], progress: Progress
+) -> tuple[Trial, list[str]]:
+    """With notices."""
+    notices, diffs = list[str](), list[DataDiff]()
+    with _place(head.root, variables, progress) as place:
+        if place.environment == PRODUCTION:
+            notices.append("Nothing is published here, so the base was built from today's deliveries first.")
+        if not (has_base := _publish_base(place, base)):
+            notices.append("The base does not build, or fails its tests, so there is no data diff.")
+        with place.built(head.root) as made:
+            if made.candidate and has_base and not made.failures:
+                progress("Comparing the data")
+                built = replace(head, catalog=made.candidate.catalog)
+                diffs += _diffs(made.context, base, built, made.candidate.contents)
+    failures = tuple(map(_told, made.failures))
+    return Trial(built=made.build.built, tests=made.build.tested, failures=failures, diffs=tuple(diffs)), notices
+
+
+@contextmanager
+def _place(root: Path, variables: Mapping[str, Any], progress: Progress) -> Iterator[_Place]:
+    lake = Lake(root)
+    if lake.exists and releases.current(lake.state, PRODUCTION):
+        place = _Place(root, root, f"review-{uuid.uuid4().hex[:8]}", variables, progress)
+        try:
+            yield place
+        finally:
+            with lake.writer(progress):
+                releases.drop_environment(lake.state, place.environment)
+        return
+    # Only production lands, and a review must not start the project's own.
+    store = lake.root / "review" / "lake"
+    shutil.rmtree(store, ignore_errors=True)
+    store.mkdir(parents=True)
+    try:
+        yield _Place(root, store, PRODUCTION, variables, progress)
+    finally:
+        shutil.rmtree(store, ignore_errors=True)
+
+
+def _publish_base(place: _Place, base: Evidence) -> bool:
+    if not base.catalog.assets:
+        return False
+    with place.built(base.root) as made:
+        if made.candidate is None or made.failures:
+            return False
+        state, production = made.context.lake.state, made.context.production
+        if not production or made.candidate.contents != releases.contents(state, production):
+            publishing.publish(made.context, made.candidate, Inputs(fingerprint=""), ())
+    return True
+
+
+def _diffs(context: Context, base: Evidence, head: Evidence, contents: Contents) -> Iterator[DataDiff]:
+    before = releases.contents(context.lake.state, context.parent or context.production).assets
+    policies = [policy for side in (base, head) for policy in side.governance.decisions.row_policies]
+    # Production may know of a tag that came after the base.
+    known = [base.catalog, previous_catalog(context), previous_catalog(replace(context, parent=None))]
+    hidden = secrets(list(filter(None, known)), head.catalog, policies)
+    differ = Differ(context.lake, (before, contents.assets), hidden, context.settings.memory_limit)
+    for old, new in asset_pairs(base, head):
+        names = [asset.name if asset else "" for asset in (old, new)]
+        was, now = before.get(names[0]), contents.assets.get(names[1])
+        if (was and was.stamp) != (now and now.stamp):
+            yield differ.diff(names, next((asset.key for asset in (new, old) if asset and asset.key), ()))
+
+
+def _told(failure: Failure) -> BuildFailure:
+    causes = {"error": "does not build", "delivery": "a delivery is refused", "choice": "needs a choice before a run"}
+    said = counted(failure.count, "row fails", "rows fail") if failure.count else causes.get(failure.kind, "fails")
+    return BuildFailure(asset=failure.asset, check=failure.check, message=said)

@@ -1,0 +1,71 @@
+"""Whether classified data stays hidden."""
+
+from collections.abc import Iterator
+
+from onetruth.catalog.model import ColumnId, full_name
+from onetruth.catalog.policy.roles import member_of, reader_named
+from onetruth.catalog.policy.sight import Policy
+from onetruth.rules.book import Rule
+from onetruth.rules.evidence import Evidence, Fault
+from onetruth.rules.subjects import is_named
+from onetruth.rules.wording import listed
+
+
+def lapsed_declassification(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
+    for asset in evidence.assets():
+        for column in asset.columns:
+            if column.lapsed and column.declassify:
+                message = (
+                    f"The declassification of {asset.name}.{column.name} has lapsed: its calculation has changed since "
+                    f"{column.declassify.by} judged it. Its fingerprint is now {column.calculation_key}."
+                )
+                yield Fault(asset.name, message, (f"{column.name} {column.calculation_key}",))
+
+
+def broad_access(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
+    decisions, tags = evidence.governance.decisions, set(rule.options["tags"])
+    users = [reader_named(decisions, user.name) for user in decisions.users]
+    for role in decisions.roles:
+        reader, members = member_of(decisions, role.name), sum(user.has_any([role.name]) for user in users)
+        most = members >= int(rule.options["members"]) and members * 100 > int(rule.options["percent"]) * len(users)
+        if tags.isdisjoint(reader.unmask) or not (most or is_named(role.name.lower(), rule.options["roles"])):
+            continue
+        policy = Policy(evidence.catalog, decisions, evidence.today)
+        why = f"which {members} of {len(users)} users have" if most else "which counts as broad"
+        for asset in evidence.assets():
+            classified = [column for column in asset.columns if tags.intersection(column.tags)]
+            if not classified or asset.materialized == "ephemeral" or asset.kind == "external":
+                continue
+            sight = policy.sight(reader, asset.name)
+            if not sight.denied and (seen := [c.name for c in classified if c.name not in sight.hidden]):
+                message = f"The role {role.name}, {why}, reads classified data in {asset.name}: {listed(seen, 8)}."
+                causes = tuple(f"{role.name}: {name}" for name in seen)
+                yield Fault(asset.name, message, causes, place=evidence.governance.places["roles", role.name])
+
+
+def untagged_join_key(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
+    tags = set(rule.options["tags"])
+    # A column of unknown lineage has tags only as a precaution.
+    classified = {
+        (asset.name, column.name.lower()): held
+        for asset in evidence.assets()
+        for column in asset.columns
+        if column.tags and (held := tags.intersection(column.tags)) and column.status != "unknown"
+    }
+    for asset, shape in evidence.shapes() if classified else ():
+        equal: dict[ColumnId, tuple[ColumnId, int]] = {}
+        for line, pair in ((join.spot.line, pair) for join in shape.joins for pair in join.equates):
+            sides = [(p.name, name) for table, name in pair if (p := evidence.parent_named(asset, table))]
+            for one, other in (sides, sides[::-1]) if len(sides) == 2 else ():
+                if other in classified:
+                    equal[one] = (other, line)
+        for column in asset.columns if equal else ():
+            copied = ((edge.origin[0], edge.origin[1].lower()) for edge in column.edges if edge.kind == "copy")
+            if origin := next((origin for origin in copied if origin in equal), None):
+                other, line = equal[origin]
+                if lacking := sorted(classified[other] - {*column.tags, *column.lifted}):
+                    message = (
+                        f"{asset.name}.{column.name} is a copy of {full_name(origin)}, which a join equates with "
+                        f"{full_name(other)}, but it is not tagged {listed(lacking)}."
+                    )
+                    yield Fault(asset.name, message, (column.name,), line)

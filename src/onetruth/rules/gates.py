@@ -1,0 +1,39 @@
+"""Whether the rules let an action go ahead."""
+
+from collections.abc import Callable, Collection
+
+from onetruth.config.governance import Governance
+from onetruth.config.rules import Action
+from onetruth.errors import Refusal
+from onetruth.rules.book import blocking_rules
+from onetruth.rules.evidence import Evidence
+from onetruth.rules.findings import Finding, find
+from onetruth.rules.subjects import is_named
+
+
+def blockers(
+    governance: Governance,
+    evidence: Callable[[], Evidence],
+    action: Action,
+    subjects: Collection[str] | None = None,
+    created: Collection[str] = (),
+) -> list[Finding]:
+    """The findings that stop `action` on `subjects`, or on anything. `evidence` is called only if a rule may.
+
+    Nothing stops the import that has `created` an asset: nobody could have described it before it was there.
+    """
+    if not (rules := blocking_rules(governance, action)):
+        return []
+    return [
+        finding
+        for finding in find(evidence(), rules, action)
+        if finding.blocking
+        and (subjects is None or is_named(finding.subject, subjects))
+        and not is_named(finding.subject, created)
+    ]
+
+
+def refuse(findings: Collection[Finding]) -> None:
+    if findings:
+        lines = (f"{f.file}:{f.line}: {f.message} {f.remedy} ({f.rule})" for f in findings)
+        raise Refusal("\n".join(["A rule blocks this.", *lines]))
