@@ -53,6 +53,8 @@ def _hook_failure(node_id: str, outcome: Outcome) -> Failure:
 
 
 def _hint(units: Units, unit: Unit, message: str) -> str:
+    if re.search(r'"(_batch_id|_line|_loaded_at)"', message):
+        return "\nTo read a source's system columns in dbt, give the source: system_columns: true"
     parents = (units.graph.nodes[parent] for parent in unit.node.parents if parent in units.graph.nodes)
     unloaded = [node.source for node in parents if node.source and node.id not in units.names and not node.external]
     if not unloaded or "does not exist" not in message:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from onetruth.build.audit import audit
 from onetruth.build.edges import Edges
+from onetruth.build.hooks import named_in
 from onetruth.build.keeping import Keeper, freeze
 from onetruth.build.observing import Observation, Observer
 from onetruth.build.outside import together
 from onetruth.build.plan import Choices, Plan, Planner, Start
 from onetruth.build.scoring import scores_of, seconds_by_asset
 from onetruth.build.units import Unit, Units
-from onetruth.build.workspace import named_in, open_workspace, prepare
+from onetruth.build.workspace import open_workspace, prepare
 from onetruth.dbt.client import Dbt
 from onetruth.dbt.graph import Order, Outcome
 from onetruth.engines.duckdb.database import Database
@@ -154,6 +155,12 @@ class Builder:
             or assets[name].kind != "snapshot"
             or (name in before.histories and name in before.assets and assets[name].stamp == before.assets[name].stamp)
         }
+        protected = {
+            name: old for name, old in (*before.histories.items(), *before.assets.items()) if old.irreplaceable
+        }
+        taken_over = {asset.relation for asset in assets.values()}
+        histories = {name: old for name, old in histories.items() if name not in protected}
+        histories |= {n: old for n, old in protected.items() if n not in assets and old.relation not in taken_over}
         return Contents(assets=marked, histories=histories, tests=plan.passed | plan.tests)
 
 

@@ -14,16 +14,19 @@ from onetruth.engines.duckdb.parquet import scan
 from onetruth.engines.duckdb.relations import (
     attach,
     binds_alike,
+    collated_column,
     count_rows,
+    mentions_collation,
     create_view,
     definitions,
     list_relations,
     select_all,
 )
+from onetruth.engines.duckdb.syntax import skim
 from onetruth.errors import Refusal
 from onetruth.failures import Failure, counted
 from onetruth.lake.dead_letters import Held, set_aside
-from onetruth.lake.mounting import mount, mounted_name
+from onetruth.lake.mounting import as_dbt_reads, mount, mounted_name
 from onetruth.lake.store import Lake, Progress
 from onetruth.lake.tables import store_query
 from onetruth.state.quarantine import Quarantine
@@ -38,6 +41,7 @@ class Keeper:
         self._lake, self._database, self._units, self._plan, self._start = lake, database, units, plan, start
         self._definitions = definitions(database)
         self._relations = list_relations(database)
+        self._collates = mentions_collation(database)
         self.assets: dict[str, Asset] = dict(plan.kept)
         self.failures: list[Failure] = []
 
@@ -68,10 +72,11 @@ class Keeper:
                 f'The materialization "{node.materialized}" made no table or view, so there is nothing to publish.'
             )
         ddl = self._definitions.get(relation, ())
-        if collated := ddl and re.search(r'("[^"]*"|\w+) VARCHAR COLLATE', ddl[0]):
+        numbered = any("nextval" in skim(text).calls for text in (outcome.sql or "", *ddl))
+        if numbered and (unit.is_incremental or node.kind == "snapshot"):
             raise Refusal(
-                f"column {collated[1]} has a collation, which Iceberg cannot hold, so readers would compare it "
-                "differently. Use lower() or strip_accents() in its place."
+                "it keeps its rows from run to run, but a sequence starts again in each, so nextval() would repeat "
+                "itself. Use a hash of the row's key, or count on from the largest number in {{ this }}."
             )
         sql = outcome.sql if node.language == "sql" else None
         query = select_all(relation)
@@ -91,12 +96,19 @@ class Keeper:
                 "stamp": step.stamp,
                 "basis": step.basis,
                 "batches": sorted(step.batches),
+                "retracted": sorted(step.batches & self._start.retracted),
+                "irreplaceable": unit.is_incremental and node.full_refresh is False,
                 "run_id": self._start.run.run_id,
                 "built_at": datetime.now(UTC),
             }
         )
         if seen.bindings is not None and not unit.quarantine and self._can_be_a_view(asset, step, seen, reader):
             return asset.model_copy(update={"bindings": seen.bindings})
+        if self._collates and (collated := collated_column(self._database, query)):
+            raise Refusal(
+                f"column {collated} has a collation, which Iceberg cannot hold, so readers would compare it "
+                "differently. Use lower() or strip_accents() in its place."
+            )
         shown = self._start.before.assets.get(unit.name)
         table = store_query(self._lake, self._database, unit.name, query, shown.table if shown else None)
         held = unit.quarantine and self._set_aside(unit.name, unit.quarantine, table.rows)
@@ -118,7 +130,7 @@ class Keeper:
             if name not in self.assets:
                 return False
             attach(reader, relation[0])
-            create_view(reader, relation, scan(self.assets[name].columns, []))
+            create_view(reader, relation, as_dbt_reads(self.assets[name], scan(self.assets[name].columns, [])))
         return binds_alike(reader, asset.sql or "", asset.columns)
 
 

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from onetruth.build.outside import together
+from onetruth.build.python_reads import python_reads
 from onetruth.build.units import Unit, Units, folded
 from onetruth.dbt.graph import Outcome, Relation
 from onetruth.dbt.profile import DATABASE, Setup
@@ -10,10 +12,7 @@ from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.syntax import Name, Syntax, analyse, skim
 from onetruth.state.records import Reads
 
-_PYTHON_TEXT = re.compile(
-    r"""["']([^"'\n]+\.(?:csv|tsv|parquet|jsonl?|xlsx?|txt|pkl|joblib|onnx|db|duckdb)(?:\.gz)?)["']"""
-)
-_PYTHON_NETWORK = re.compile(r"\b(import|from)\s+(requests|urllib|httpx|boto3|socket|http)\b|\w://")
+_DEFINES = re.compile(r"""\b(?:macro|function)\s+(?:if\s+not\s+exists\s+)?[\w".]*?(\w+)"?\s*\(""", re.IGNORECASE)
 _READS = re.compile(r"(\s|/\*.*?\*/|--[^\n]*\n)*(select|with|from)\b", re.IGNORECASE | re.DOTALL)
 
 _READERS_NAMES = ("bronze", "silver", "gold", "governance", "memory", "temp", "system", "onetruth_reader")
@@ -29,7 +28,9 @@ class Observation:
 class Observer:
     def __init__(self, database: Database, units: Units, setup: Setup, hooks: list[Outcome]) -> None:
         self._database, self._units, self._setup = database, units, setup
-        self._hooks = [skim(sql) for hook in hooks for sql in hook.statements]
+        statements = [sql for hook in hooks for sql in hook.statements]
+        self._hooks = list(map(skim, statements))
+        self._defined = {"getvariable", *(name.lower() for sql in statements for name in _DEFINES.findall(sql))}
 
     def observe(self, unit: Unit, outcome: Outcome) -> Observation:
         if unit.node.kind in ("seed", "unit_test"):
@@ -43,30 +44,33 @@ class Observer:
         asked = [skim(text) for text in others if unit.node.kind != "snapshot" and _READS.match(text)]
         parts = [query, *map(skim, others)]
 
+        # It reads a table, a function or a variable that only a hook can have made.
+        hooked = None in map(self._asset, query.tables) or not query.calls.isdisjoint(self._defined)
+        parts += self._hooks if hooked else []
         found = {name: self._asset(name) for part in parts for name in part.tables}
-        if any(found[name] is None for name in query.tables):
-            parts += self._hooks  # it reads a table that only a hook can have made
         files = {file for part in parts for file in part.files} - {f for part in parts for f in part.writes}
         attached = self._setup.settings.dbt.attach
         files |= {path for alias, path in attached.items() if any(n[0] == alias.lower() for n in found if len(n) > 1)}
+        own = map(skim, (unit.raw_code, unit.node.hooks))
         reads = Reads(
             assets=tuple(sorted({asset for asset in found.values() if asset} - unit.inputs - {unit.name})),
             files=tuple(sorted(file for file in files if "://" not in file)),
-            clock=any(part.reads_clock for part in (query, skim(unit.raw_code), *asked)),
+            clock=any(part.reads_clock for part in (query, *own, *asked, *(self._hooks if hooked else ()))),
             unknowable=any(part.computes_paths for part in parts) or any("://" in file for file in files),
         )
         return Observation(reads, self._bindings(query))
 
     def _python(self, unit: Unit) -> Reads:
-        code = unit.node.raw_code
-        queries = (skim(text) for _, text in re.findall(r'("""|"|\')(.+?)\1', code, re.DOTALL))
+        reads, texts = python_reads(unit.node.raw_code)
+        queries = list(map(skim, texts))
         assets = {self._asset(name) for query in queries for name in query.tables}
-        return Reads(
+        in_sql = Reads(
             assets=tuple(sorted(set(filter(None, assets)) - unit.inputs - {unit.name})),
-            files=tuple(sorted({file for file in _PYTHON_TEXT.findall(code) if "://" not in file})),
-            clock=skim(code).reads_clock,
-            unknowable=bool(_PYTHON_NETWORK.search(code)),
+            files=tuple(file for query in queries for file in query.files if "://" not in file),
+            clock=skim(unit.node.raw_code).reads_clock or any(query.reads_clock for query in queries),
+            unknowable=any(query.computes_paths for query in queries),
         )
+        return together(reads, in_sql)
 
     def _asset(self, name: Name) -> str | None:
         """Completes a name as DuckDB does."""

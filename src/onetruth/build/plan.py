@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from onetruth.build.edges import Edges
+from onetruth.build.hooks import entangled
 from onetruth.build.outside import Outside, tool_versions
-from onetruth.build.units import Unit, Units
+from onetruth.build.units import Unit, Units, folded
 from onetruth.failures import Failure
 from onetruth.lake.dead_letters import RunStamp
 from onetruth.state.records import Asset, Contents, Recipe
@@ -63,6 +64,8 @@ class Start:
     """The source tables that have newer batches, or another contract, but stay where they are."""
     outside: Outside
     run: RunStamp
+    retracted: frozenset[int] = frozenset()
+    """The batches that were withdrawn, or read again under other options."""
 
     @property
     def before(self) -> Contents:
@@ -74,6 +77,7 @@ class Planner:
         self._units, self._edges, self._start, self._choices = units, edges, start, choices
         self._before = start.before.assets
         self._plan = Plan(kept=dict(start.sources), stale=set(start.behind))
+        self._entangled = entangled(units)
         self._chosen: set[str] | None = None
         if choices.selected is not None:
             self._chosen = self._with_missing_inputs(choices.selected)
@@ -96,6 +100,7 @@ class Planner:
             if (name := waiting.pop()) not in chosen:
                 chosen.add(name)
                 waiting += [other for other in self._edges.inputs.get(name, ()) if other not in self._before]
+                waiting += [other for group in self._entangled if name in group for other in group]
         return chosen
 
     def _keep_what_dbt_does_not_know(self) -> None:
@@ -113,7 +118,7 @@ class Planner:
         if self._is_chosen(name):
             versions = self._versions(unit)
             same = next((old for old in reversed(versions) if old.recipe.key == recipe.key), None)
-            if same and not self._is_forced(unit):
+            if same and not self._is_forced(unit) and not self._newly_retracted(same):
                 plan.kept[name] = same
             else:
                 plan.steps[name] = self._step(unit, recipe, versions)
@@ -151,45 +156,59 @@ class Planner:
         if not versions:
             return None
         if unit.node.kind == "snapshot":
+            if taken_back := self._newly_retracted(versions[0]):
+                self._plan.notes.append(f"{unit.name} is a snapshot, and keeps the history it took from {taken_back}.")
             return versions[0]
         if not unit.is_incremental or self._is_forced(unit) or unit.node.full_refresh:
             return None
-        if fitting := next((old for old in versions if old.basis == basis), None):
-            return fitting
-        if self._choices.forward_only:
-            return versions[0]
+        fitting = next((old for old in versions if old.basis == basis), None)
+        if self._choices.forward_only or (fitting and not self._newly_retracted(fitting)):
+            return fitting or versions[0]
         cause = "code, a contract or a batch upstream of it has changed"
         cause = cause if versions[0].recipe.code == unit.code else "its code, config or variables have changed"
-        if unit.node.full_refresh is False:
-            message = (
-                f"{cause}, and it is marked full_refresh: false.\n"
-                "To keep its old rows: onetruth run --forward-only\n"
-                f"To build it from nothing: onetruth run --rebuild {unit.name}"
+        if fitting:
+            # Only a source in replace mode gets here, and a rebuild would see none of its earlier deliveries.
+            self._ask(
+                unit, f"it may hold rows of {self._newly_retracted(fitting)}, and history that a rebuild would lose"
             )
-            self._plan.failures.append(Failure(kind="choice", asset=unit.name, message=message))
+        elif unit.node.full_refresh is False:
+            self._ask(unit, f"{cause}, and it is marked full_refresh: false")
         else:
             self._plan.notes.append(f"{unit.name} is rebuilt in full, since {cause}.")
         return None
+
+    def _ask(self, unit: Unit, cause: str) -> None:
+        message = (
+            f"{cause}.\nTo keep its old rows: onetruth run --forward-only\n"
+            f"To build it from nothing: onetruth run --rebuild {unit.name}"
+        )
+        self._plan.failures.append(Failure(kind="choice", asset=unit.name, message=message))
+
+    def _newly_retracted(self, asset: Asset) -> str | None:
+        numbers = sorted(self._start.retracted.intersection(asset.batches).difference(asset.retracted))
+        return f"batch {numbers[0]}, which was withdrawn or read again" if numbers else None
 
     def _versions(self, unit: Unit) -> list[Asset]:
         """What earlier releases hold of the unit, the environment's own first."""
         found: list[Asset | None] = []
         for held in self._start.earlier:
-            if unit.node.kind == "snapshot":
-                old = held.histories.get(unit.name) or held.assets.get(unit.name)
-            else:
-                # A model that moves to another layer changes its name, but keeps its ID.
-                moved = (asset for asset in held.assets.values() if asset.node_id == unit.node.id)
-                old = held.assets.get(unit.name) or next(moved, None)
-            found.append(old)
+            old = held.histories.get(unit.name) or held.assets.get(unit.name)
+            # In another layer it keeps its ID. Under another name or version dbt goes on from the same table.
+            others = (each for each in (*held.histories.values(), *held.assets.values()) if self._became(each, unit))
+            found.append(old or next(others, None))
         return [old for old in found if old and old.kind == unit.node.kind]
+
+    def _became(self, old: Asset, unit: Unit) -> bool:
+        same_table = old.relation and folded(old.relation) == folded(unit.node.relation or ())
+        return old.name not in self._units.assets and (old.node_id == unit.node.id or bool(same_table))
 
     def _recipe(self, unit: Unit) -> Recipe:
         reads, outside = self._edges.reads[unit.name], self._start.outside
         stamps = {
             name: made and made.stamp for name in self._edges.inputs[unit.name] for made in [self._plan.get(name)]
         }
-        key = digest(unit.code, unit.context, tool_versions(), stamps, outside.tick(reads), outside.files(reads.files))
+        moment = self._start.run.run_id if any(unit.name in group for group in self._entangled) else outside.tick(reads)
+        key = digest(unit.code, unit.context, tool_versions(), stamps, moment, outside.files(reads.files))
         return Recipe(code=unit.code, key=key, reads=reads)
 
     def _is_chosen(self, name: str) -> bool:

@@ -204,6 +204,8 @@ class Source(Value):
     mode: Mode = "append"
     key: tuple[str, ...] = ()
     newest_by: str | None = None
+    system_columns: bool = False
+    """Whether dbt sees `_batch_id`, `_line` and `_loaded_at`."""
     description: str | None = None
     owner: str | None = None
     steward: str | None = None

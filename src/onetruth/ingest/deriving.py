@@ -7,7 +7,7 @@ from onetruth.config.sources import Source
 from onetruth.engines.columns import Column
 from onetruth.errors import Refusal
 from onetruth.failures import Failure
-from onetruth.ingest.arrivals import current_batches
+from onetruth.ingest.arrivals import as_published, current_batches
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
 from onetruth.ingest.check import unmet_expectation
 from onetruth.ingest.contract import Occasion, apply_contract
@@ -18,6 +18,7 @@ from onetruth.lake.files import flush, removed_on_failure
 from onetruth.lake.tables import point_live
 from onetruth.state import batches
 from onetruth.state.records import PRODUCTION, Batch, Derivation
+from onetruth.values import digest
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Supply:
     derivations: tuple[Derivation, ...]
     failures: tuple[Failure, ...]
     """Why it cannot be published. If there are none, each batch has its derivation."""
+    retracted: tuple[int, ...]
+    """The batches that were withdrawn, or read again under other options."""
 
     @property
     def bronze_files(self) -> list[str]:
@@ -55,8 +58,9 @@ def derive(intake: Intake, sources: Sequence[Source], pinned: Mapping[str, Seque
 def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Supply:
     ledger = batches.ledger(intake.lake.state, source.name)
     columns = max((batch.columns for batch in ledger), key=len, default=()) or SYSTEM_COLUMNS
-    wanted = set(pinned or ())
-    current = current_batches(source, ledger) if pinned is None else [b for b in ledger if b.id in wanted]
+    current = current_batches(source, ledger) if pinned is None else as_published(source, ledger, set(pinned))
+    if intake.environment != PRODUCTION and any(batch.read_key != digest(source.read) for batch in current):
+        intake.warnings.append(f"The changed read options of {source.name} do not apply here: only production lands.")
     known = batches.derivations_under(intake.lake.state, source.contract_key, intake.environment)
     derivations, problems = [], []
     for batch in current:
@@ -78,7 +82,9 @@ def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Sup
     if not current and source.expect.min_rows:
         problems.append(_nothing_landed(intake, source, bool(ledger)))
     failures = (Failure(kind="delivery", asset=source.silver, message=text, owner=source.owner) for text in problems)
-    return Supply(source, columns, tuple(current), tuple(derivations), tuple(failures))
+    standing = {batch.id for batch in current}
+    retracted = (b.id for b in ledger if (b.withdrawn or b.outcome == "read_again") and b.id not in standing)
+    return Supply(source, columns, tuple(current), tuple(derivations), tuple(failures), tuple(retracted))
 
 
 def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Column]) -> Derivation:

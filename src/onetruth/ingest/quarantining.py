@@ -61,7 +61,7 @@ def quarantine_rows(
     lake, database, source = intake.lake, intake.database(), supply.source
     intake.progress(f"Checking {source.silver}")
     rows = rows_of(lake, table)
-    targets = {to: rows_of(lake, held) for to, name in rules.referenced.items() if (held := others[name].table)}
+    targets = {to: rows_of(lake, other) for to, name in rules.referenced.items() if (other := others[name].table)}
     conditions = {check.label: fails(check, rows, targets.get(check.to or "")) for check in rules.checks}
     bronze = scan(supply.bronze_columns, [lake.path(file) for file in supply.bronze_files])
     try:

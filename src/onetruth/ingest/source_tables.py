@@ -81,15 +81,15 @@ def source_tables(
         run = {"run_id": intake.run_id, "built_at": intake.started}
         return Asset.model_validate(own | run | {"recipe": recipe, "stamp": key, "basis": basis, "batches": numbers})
 
-    return SourceTables(
-        asset(source.bronze, "bronze", bronze, rules), asset(source.silver, "source", silver, basis, held)
-    )
+    unseen = () if source.system_columns else tuple(c.name for c in silver.columns if c.name.startswith("_"))
+    typed = asset(source.silver, "source", silver, basis, held).model_copy(update={"unseen": unseen})
+    return SourceTables(asset(source.bronze, "bronze", bronze, rules), typed)
 
 
 def _rules(supply: Supply) -> str:
     source = supply.source
     quarantining = (check.rule for check in source.checks if check.on_failure == "quarantine")
-    return digest(source.contract_key, source.mode, source.newest_by, *quarantining)
+    return digest(source.contract_key, source.mode, source.newest_by, source.system_columns, *quarantining)
 
 
 def _holds_the_same(previous: Asset, held: Quarantine | None, batches: Sequence[int]) -> bool:

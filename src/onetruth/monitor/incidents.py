@@ -65,7 +65,7 @@ def follow(scene: Scene, findings: Iterable[Finding]) -> Changes:
         found[finding.kind, finding.asset].append(finding)
     records, memory = incidents(scene.lake.state), recall(scene)
     standing = {(each.kind, each.asset): each for each in records.all().values() if each.status == "open"}
-    opened, updated = [], []
+    opened, updated = list[Incident](), list[Incident]()
     for key, own in found.items():
         if before := standing.get(key):
             kept = {"opened_at": before.opened_at, "told": before.told}
@@ -93,12 +93,9 @@ def _incident(scene: Scene, number: int, findings: Sequence[Finding]) -> Inciden
     affected = impact(scene.catalog, described.name).affected if scene.catalog and described else ()
     # What blocks a release without being about one asset holds them all back.
     tiers = [each.tier for each in (source, described, *affected, *(() if name else assets.values())) if each]
-    owners = (
-        findings[0].owner,
-        described and described.owner,
-        source and source.owner,
-        described and described.steward,
-    )
+    owners = [each.owner for each in (findings[0], described, source) if each] + [
+        described.steward if described else None
+    ]
     texts = list(dict.fromkeys(finding.text for finding in findings))
     if len(texts) > _MOST_FINDINGS:
         texts[_MOST_FINDINGS:] = [f"and {len(texts) - _MOST_FINDINGS:,} more"]

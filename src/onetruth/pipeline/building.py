@@ -42,7 +42,8 @@ def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
     if sources.failures:
         return graph, Build(failures=(*sources.failures, *unmet))
 
-    start = Start(earlier, sources.assets, sources.behind, context.outside, context.intake.stamp)
+    retracted = frozenset(number for supply in supplies for number in supply.retracted)
+    start = Start(earlier, sources.assets, sources.behind, context.outside, context.intake.stamp, retracted)
     choices = Choices(selected, request.full_refresh, request.forward_only, rebuild)
     builder = Builder(context.lake, context.dbt, units, start, choices, context.intake.progress)
     built = builder.build(store=not unmet, refuse=partial(over_budget, context))

@@ -72,13 +72,9 @@ def _feeds(batch: Batch, source: Source) -> dict[str, str]:
 
 def _renamed(context: Context) -> dict[str, str]:
     decisions = context.governance.decisions
-    declared = [(source.silver, source.columns) for source in decisions.sources]
-    return {
-        f"{asset}.{old}".lower(): column.name.lower()
-        for asset, columns in (*declared, *((entry.name, entry.columns) for entry in decisions.assets))
-        for column in columns
-        for old in column.previous_names
-    }
+    sources = ((s.silver, c.name, c.previous_names) for s in decisions.sources for c in s.columns)
+    assets = ((a.name, c.name, c.previous_names) for a in decisions.assets for c in a.columns)
+    return {f"{asset}.{old}".lower(): name.lower() for asset, name, olds in (*sources, *assets) for old in olds}
 
 
 def _database(context: Context) -> Database:

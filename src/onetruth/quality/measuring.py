@@ -56,7 +56,7 @@ def _condition(planned: Planned, rows: str) -> str:
         return "true"
     if check.kind == "batch_date":
         return checks.is_on(check.subjects[0], planned.day)
-    return checks.fails(check, rows, planned.other and _rows(planned.other.name))
+    return checks.fails(check, rows, _rows(planned.other.name) if planned.other else None)
 
 
 def _counted(planned: Planned, condition: str, count: int, rows: str, total: int) -> Measured:
