@@ -58,7 +58,7 @@ class Ancestry:
         return bool(re.search(r"DATE|TIME|UUID", column.type or "") or re.search(r"\w\(|CURRENT_", column.calculation))
 
     def upstream(self, name: str) -> set[str]:
-        found, waiting = set(), [name]
+        found, waiting = set[str](), [name]
         while waiting:
             asset = self.catalog.assets.get(waiting.pop())
             new = set(asset.parents if asset else ()) - found

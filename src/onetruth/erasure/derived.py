@@ -172,11 +172,11 @@ class Cleaning:
 
     def _rows_before(self, name: str) -> str | None:
         table = self._assets[name].table
-        return table and rows_of(self._job.lake, table)
+        return rows_of(self._job.lake, table) if table else None
 
     def _rows_after(self, name: str) -> str | None:
         table = self._asset(name).table
-        return table and rows_of(self._job.lake, table)
+        return rows_of(self._job.lake, table) if table else None
 
     def _rows_with_them(self, name: str) -> str | None:
         """With every record that they ever had, since history holds rows from deliveries that no longer count."""

@@ -89,14 +89,10 @@ class _Work:
             journal = journal.model_copy(update={"report": report, "originals": frozenset(job.originals)})
             write_journal(lake, journal)
             self._progress("Publishing the clean releases")
-            attributes = {
-                name: {c.name: c.attribute for c in source.columns if c.attribute and c.attribute in job.subject.values}
-                for name, source in job.scope.sources.items()
-            }
             with lake.state.all_or_nothing():
                 for store in stores:
                     store.commit()
-                KeptOut(lake).add(number, journal.subject, attributes, report.license)
+                KeptOut(lake).add(number, journal.subject, job.scope.sources, report.license)
         return journal
 
     def finish(self, journal: Journal) -> Erasure:

@@ -1,7 +1,7 @@
 """Works out from one identifier all that a person is known by: the keys of their records, and their aliases."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from onetruth.config.meaning import Entity
 from onetruth.config.sources import NUMBERS
@@ -10,7 +10,6 @@ from onetruth.engines.duckdb.erasing import conditions as sql
 from onetruth.engines.duckdb.erasing.rewrites import distinct_values
 from onetruth.erasure.scope import Scope
 from onetruth.errors import Refusal, UsageError
-from onetruth.ingest.formats.layout import Layout
 from onetruth.ingest.keeping_out.mentions import digests, distinctive
 from onetruth.ingest.keeping_out.sieve import Sieve
 from onetruth.ingest.keeping_out.subject import Subject
@@ -48,7 +47,8 @@ def identify(lake: Lake, database: Database, scope: Scope, entity: Entity, attri
     plain = [each for each in (value, *(each for found in values.values() for each in found)) if distinctive(each)]
     texts = frozenset(filter(None, map(distinctive, plain)))
     subject = subject.model_copy(update={"keys": _keys(database, sieves, subject), "texts": texts})
-    return subject.model_copy(update={"traces": frozenset({*digests(plain), *_column_names(scope, sieves, subject)})})
+    own, beside = _column_names(scope, sieves, subject)
+    return subject.model_copy(update={"traces": frozenset(digests(plain) | own), "names": frozenset(beside)})
 
 
 def _require_one_person(database: Database, sieves: Sequence[Sieve], named: Subject, identity: Sequence[str]) -> None:
@@ -93,15 +93,18 @@ def _aliases(database: Database, sieves: Sequence[Sieve], known: Subject, attrib
     return found
 
 
-def _column_names(scope: Scope, sieves: Sequence[Sieve], subject: Subject) -> Iterator[str]:
-    """Where a file had no header, their row was taken for one, and its cells became the names of Bronze columns."""
-    mentions = subject.mentions("")
-    for sieve, batch in zip(sieves, (batch for batch in scope.ledger if batch.file), strict=True):
-        layout = Layout.model_validate(batch.layout)
-        named = [column for column in layout.columns if mentions.are_in(column.header)]
-        whole_row = named and sieve.source.columns and not sieve.fits and not layout.is_json
-        for column in layout.columns if whole_row else named:
-            if "_" in column.name.removeprefix("column_").removeprefix("unnamed_"):
-                yield column.name
-            if whole_row and (header := distinctive(column.header)):
-                yield header
+def _column_names(scope: Scope, sieves: Sequence[Sieve], subject: Subject) -> tuple[set[str], set[str]]:
+    """Where a file had no header, a row was taken for one, and its cells became the names of Bronze columns.
+
+    Gives the names that were made from an identifier, and the others from such a row, which may be someone else's.
+    """
+    mentions, own, beside = subject.mentions(""), set[str](), set[str]()
+    for sieve in sieves:
+        columns = sieve.layout.columns
+        named = {column.name for column in columns if mentions.are_in(column.header)}
+        own |= named
+        if named and sieve.has_no_header:
+            beside |= {column.name for column in columns}
+    real = {column.name for source in scope.sources.values() for column in source.columns}
+    real |= {column.name for sieve in sieves if not sieve.has_no_header for column in sieve.layout.columns} - own
+    return own - real, {name for name in beside - real if "_" in name.removeprefix("column_").removeprefix("unnamed_")}

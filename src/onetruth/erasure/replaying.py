@@ -30,7 +30,8 @@ class Replay:
         for name, asset in self._assets.items():
             described = self._catalog.assets.get(name)
             relation = asset.relation or (described.relation if described else ())
-            self._relations |= {tuple(map(str.lower, relation)): name, **dict(asset.bindings)}
+            self._relations[tuple(map(str.lower, relation))] = name
+            self._relations.update(asset.bindings)
         self._reads: dict[str, dict[Name, str]] = {}
 
     def inputs(self, asset: Asset) -> set[str]:

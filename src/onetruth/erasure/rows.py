@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.erasing import conditions as sql
 from onetruth.engines.duckdb.erasing.comparing import Comparison
-from onetruth.engines.duckdb.erasing.rewrites import Rewrite
+from onetruth.engines.duckdb.erasing.rewrites import Rewrite, distinct_values
 from onetruth.erasure.ancestry import ANY_COLUMN, Ancestry, Origins, Way
 from onetruth.erasure.holdings import Holding
 from onetruth.erasure.job import Job
@@ -44,11 +44,8 @@ class Rows:
                 rewrite.deletions.append(self._is_their_row(holding, comparison))
             else:
                 self._blank_joined(rewrite, holding, comparison)
-        for name in self._columns.keys() - self.key if comparison else ():
-            if comparison and self._farthest(name) < Way.TALLY:
-                is_theirs = any(self._from(holding, name) for holding in self._holdings)
-                lost = sql.all_of(comparison.is_lost(name), sql.ALWAYS if is_theirs else comparison.has_twin)
-                rewrite.replace(name, lost, comparison.clean_value(name))
+        if comparison:
+            self._replace_lost(rewrite, comparison)
         for holding in self._holdings:
             self._blank_named(rewrite, holding)
         rewrite.blank_mentions(self._job.finder)
@@ -85,10 +82,9 @@ class Rows:
         return sql.any_of([comparison.has_vanished, sql.all_of(named, comparison.is_absent)])
 
     def _blank_joined(self, rewrite: Rewrite, holding: Holding, comparison: Comparison | None) -> None:
+        if comparison and self._has_roles(holding):
+            return
         made = {owner: self._made_from(holding, owner) for owner in holding.owners}
-        copies = [[n for n in names if self._from(holding, n).get(owner) == Way.COPY] for owner, names in made.items()]
-        if comparison and any(len(names) > 1 for names in copies):
-            return  # as with a buyer and a seller, only the comparison can tell whose each cell is
         named = [self._names_them(holding, owner, name) for owner, names in made.items() for name in names]
         hit = sql.any_of(
             [*named, self._has_their_key(holding, self._key_copies(holding)), self._may_name_them(holding)]
@@ -97,6 +93,33 @@ class Rows:
             ways = self._from(holding, name).values()
             if ways and min(ways) < Way.TALLY and name not in self._declared:
                 rewrite.replace(name, hit, comparison.clean_value(name) if comparison else sql.NULL)
+
+    def _replace_lost(self, rewrite: Rewrite, comparison: Comparison) -> None:
+        for name in self._columns.keys() - self.key:
+            if self._farthest(name) < Way.TALLY:
+                # An inner join loses the whole row, and with it cells that were never theirs.
+                theirs = (self._may_be_theirs(holding, name) for holding in self._holdings if self._from(holding, name))
+                lost = sql.all_of(comparison.is_lost(name), sql.any_of([comparison.has_twin, *theirs]))
+                rewrite.replace(name, lost, comparison.clean_value(name))
+
+    def _has_roles(self, holding: Holding) -> bool:
+        """Whether a row joins several people, such as a buyer and a seller."""
+        ways = ([self._from(holding, name).get(owner) for name in self._columns] for owner in holding.owners)
+        return any(each.count(Way.COPY) > 1 for each in ways)
+
+    def _may_be_theirs(self, holding: Holding, name: str) -> str:
+        job, origins = self._job, self._from(holding, name)
+        removed = [rows for (table, _), each in job.removed.items() if table == holding.asset for rows in each]
+        if not (removed and self._has_roles(holding) and set(origins.values()) == {Way.COPY}):
+            return sql.ALWAYS
+        values = {
+            value
+            for rows in removed
+            for column in job.database.describe(rows)
+            if column.name in origins
+            for (value,) in distinct_values(job.database, rows, [sql.compared_cell(column)], sql.ALWAYS)
+        }
+        return sql.among(sql.compared_cell(self._columns[name]), set(filter(None, values)))
 
     def _blank_named(self, rewrite: Rewrite, holding: Holding) -> None:
         for origin in (*holding.owners, *holding.bystanders):

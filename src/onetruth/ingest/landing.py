@@ -9,7 +9,7 @@ from pathlib import Path
 from onetruth.config.sources import Source
 from onetruth.errors import Refusal
 from onetruth.failures import counted
-from onetruth.ingest.arrivals import Arrival, by_name, current_batches, find_arrivals, in_order_of_arrival
+from onetruth.ingest.arrivals import Arrival, by_name, current_batches, find_arrivals, in_order_of_arrival, moves
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Stamp, write_bronze
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.keeping_out.tombstones import KeptOut
@@ -36,6 +36,8 @@ class Landing:
         arrivals = find_arrivals(self._lake.project, self._source, hashes)
         if self._kept_out:
             arrivals = list(map(self._unnamed, arrivals))
+        if moved := moves(self._source, self._ledger, arrivals):
+            self._save(*(b.model_copy(update={"path": moved[b.path]}) for b in self._ledger if b.path in moved))
         held = {batch.path: batch for batch in self._ledger}
         new = [a for a in arrivals if a.path not in held or held[a.path].content_hash != a.content_hash]
         ordered = in_order_of_arrival(new)
@@ -65,6 +67,7 @@ class Landing:
             source=self._source.name,
             path=arrival.path,
             content_hash=arrival.content_hash,
+            modified=arrival.modified,
             sequence=number,
             outcome="copy",
             loaded_at=datetime.now(UTC),

@@ -39,7 +39,7 @@ def gate_erased(context: Context, contents: Contents, catalog: Catalog) -> list[
     if failures:
         # The build has stored them already, and dbt may have logged them.
         delete_unnamed(lake, ())
-        for folder in (lake.cache, lake.root / "dbt" / "logs"):
+        for folder in (context.dbt.setup.target / "run", context.dbt.setup.home / "logs"):
             shutil.rmtree(folder, ignore_errors=True)
     return failures
 
@@ -63,11 +63,12 @@ def _causes(
         ended = [
             t.name for t in licenses if t.name in described.covered_by or attribute in map(str.lower, t.attributes)
         ]
-        if column is None or not (ended or attribute in hashes):
+        if column is None or not (ended or kept_out.scopes_of(attribute)):
             continue
         mount(lake, database, contents.assets, [asset.name])
         if ended and distinct_values(database, rows, [sql.ALWAYS], sql.is_set(sql.cell(column.name))):
             yield f'brings back what was purged under the licence "{ended[0]}". Renew that, or remove {column.name}.'
-        salted = salt(kept_out.secret, attribute)
-        if known_by_hash(database, rows, sql.compared_cell(column), salted, list(hashes.get(attribute, ()))):
-            yield back
+        for scope in kept_out.scopes_of(attribute):
+            text, salted = sql.compared_cell(column), salt(kept_out.secret, scope)
+            if known_by_hash(database, rows, text, salted, list(hashes[scope])):
+                yield back

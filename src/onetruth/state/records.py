@@ -74,6 +74,12 @@ class Asset(Value):
     batches: tuple[int, ...] = ()
     run_id: str
     built_at: datetime
+    retracted: tuple[int, ...] = ()
+    """Those of `batches` that were withdrawn or read again, and whose rows it keeps all the same."""
+    unseen: tuple[str, ...] = ()
+    """System columns that dbt is not shown, since they would change what `select distinct *` gives."""
+    irreplaceable: bool = False
+    """An incremental model marked full_refresh: false."""
     stale: bool = False
     quarantine: Quarantine | None = None
     owner: str | None = None
@@ -125,7 +131,7 @@ class Contents(Value):
 
     assets: Mapping[str, Asset] = {}
     histories: Mapping[str, Asset] = {}
-    """Snapshots whose newest history is not the one shown: after a rollback, or once removed from the project."""
+    """History that is not shown: a snapshot's newest after a rollback, or that of a table that has left the project."""
     tests: Mapping[str, Recipe] = {}
     """The tests that passed, by dbt's ID."""
 
@@ -141,6 +147,8 @@ class Batch(Value):
     source: str
     path: str
     content_hash: str
+    modified: float | None = None
+    """The file's own time."""
     sequence: int
     """Its place in the order of arrival. Reading the same bytes again keeps the place."""
     outcome: Literal["landed", "refused", "copy", "read_again"]

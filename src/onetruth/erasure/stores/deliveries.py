@@ -56,7 +56,11 @@ class Deliveries(Store):
 
     def _clean(self, source: Source, batch: Batch, file: str, derivations: list[Derivation]) -> None:
         job, verdicts = self._job, None
-        rewrite = Sieve(job.database, source, batch, job.lake.path(file)).rewrite(job.subject, job.finder, job.secret)
+        sieve = Sieve(job.database, source, batch, job.lake.path(file))
+        rewrite = sieve.rewrite(job.subject, job.finder, job.secret)
+        if sieve.has_no_header and any(job.mentions.are_in(column.header) for column in sieve.layout.columns):
+            unheaded = [{"name": column.name, "header": ""} for column in sieve.layout.columns]
+            batch = batch.model_copy(update={"layout": {**batch.layout, "columns": unheaded}})
         new = job.replace_file(source.bronze, file, rewrite)
         if new.file != file:
             purged = (*batch.purged, job.terms.name) if job.terms else batch.purged

@@ -36,4 +36,5 @@ class LiveTables(Store):
         job = self._job
         redact = sql.function(job.database, job.mentions.redact_json, "VARCHAR")
         for column in rewrite.columns:
-            rewrite.replace(column.name, job.finder.in_column(column), sql.through_json(column, redact))
+            named = sql.any_of([job.finder.in_column(column), sql.among(sql.text_of(column), job.subject.names)])
+            rewrite.replace(column.name, named, sql.through_json(column, redact))

@@ -91,7 +91,7 @@ class Published(Store):
         return self._is_named_in(release.catalog) or any(self._holds_them(asset, cleaning) for asset in assets)
 
     def _holds_them(self, asset: Asset, cleaning: Cleaning) -> bool:
-        job, version = self._job, (asset.name, asset.stamp, asset.table and asset.table.metadata)
+        job, version = self._job, (asset.name, asset.stamp, asset.table.metadata if asset.table else None)
         if version not in self._versions:
             held = asset.quarantine.file if asset.quarantine else None
             files = filter(None, (*(asset.table.files if asset.table else ()), held))
@@ -104,4 +104,5 @@ class Published(Store):
         return self._versions[version]
 
     def _catalog_names_them(self, file: str) -> bool:
-        return bool(self._job.mentions) and self._job.mentions.are_in(read_catalog(self._job.lake, file).decode())
+        text = read_catalog(self._job.lake, file).decode() if self._job.mentions else ""
+        return self._job.mentions.redact_json(text) != text

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 # A sign that makes one word of two, as in an address. A possessive or a file's extension does not.
@@ -62,8 +62,12 @@ def candidates(text: str, addresses: bool, words: bool, phrases: Iterable[int]) 
 
 
 class Mentions:
-    def __init__(self, texts: Iterable[str], veil: Callable[[str], str]) -> None:
-        """`texts` are as `distinctive` gives them. `veil` gives the word that stands for one."""
+    def __init__(self, texts: Iterable[str], veil: Callable[[str], str], names: Collection[str] = ()) -> None:
+        """`texts` are as `distinctive` gives them. `veil` gives the word that stands for one.
+
+        `names` are no mentions. One is redacted only where it is the whole text.
+        """
+        self._names = names
         self.texts, self._veil = sorted(set(texts), key=lambda text: (-len(text), text)), veil
         self._sought = [(text, max(text.split(" "), key=len), _pattern(text)) for text in self.texts]
 
@@ -75,6 +79,8 @@ class Mentions:
 
     def redact(self, text: str) -> str:
         """For a name or a message, which must stay readable."""
+        if text in self._names:
+            return self._veil(text)
         if not self.are_in(text):
             return text
         redacted = text
@@ -87,7 +93,8 @@ class Mentions:
             text = json.loads(found[0])
             return found[0] if (redacted := self.redact(text)) == text else json.dumps(redacted)
 
-        return _JSON_STRING.sub(string, document) if self.are_in(document) else document
+        is_named = self.are_in(document) or any(f'"{name}"' in document for name in self._names)
+        return _JSON_STRING.sub(string, document) if is_named else document
 
     def blank(self, cell: str) -> str | None:
         """What is left of a cell that mentions them: nothing, or of a JSON document, everyone else's part."""

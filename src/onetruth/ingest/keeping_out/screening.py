@@ -44,12 +44,13 @@ def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, 
 
     values: dict[str, frozenset[str]] = {}
     for column in source.columns:
-        if (attribute := column.attribute) and attribute in stones.hashes:
-            values[attribute] = values.get(attribute, frozenset()) | known(attribute, sieve.compared(column))
+        attribute = column.attribute or ""
+        for scope in kept_out.scopes_of(attribute):
+            values[attribute] = values.get(attribute, frozenset()) | known(scope, sieve.compared(column))
     purged = {name: stones.purged[name].get(source.name, frozenset()) for name in kept_out.licenses}
     subject = Subject(
         values=values,
-        keys={source.name: known(key_scope(source.name), sieve.key)},
+        keys={source.name: known(key_scope(source), sieve.key)},
         texts=texts,
         purged={source.name: frozenset[str]().union(*purged.values())},
     )

@@ -24,7 +24,7 @@ class Sieve:
 
     def __init__(self, database: Database, source: Source, batch: Batch, file: Path) -> None:
         self.source, self._database, self._batch = source, database, batch
-        self._layout = layout = Layout.model_validate(batch.layout)
+        self.layout = layout = Layout.model_validate(batch.layout)
         self._places = _places(layout, source.columns)
         names = [column.name for column in layout.columns]
         texts = {
@@ -34,9 +34,9 @@ class Sieve:
         self.rows = with_values(scan(batch.columns, [file]), texts)
 
     @property
-    def fits(self) -> bool:
-        """Whether the batch has any column of the contract."""
-        return bool(self._places)
+    def has_no_header(self) -> bool:
+        """Whether what was taken for its header has none of the contract's columns."""
+        return bool(self.source.columns) and not self._places and not self.layout.is_json
 
     def compared(self, column: ContractColumn) -> str:
         text = sql.cell(_slot(column.name)) if column.name in self._places else sql.joined_key(())
@@ -95,11 +95,11 @@ class Sieve:
                 rewrite.replace(column.name, finder.in_column(column), finder.blanked(column))
         touched = sql.any_of([mentioned, *blanks.values(), *map(rewrite.changes, rewrite.cells)])
         # A text file's payload only repeats the cells. A sheet's says which of them are numbers.
-        rewrite.replace("_payload", touched, sql.NULL if self._layout.delimiter else left)
+        rewrite.replace("_payload", touched, sql.NULL if self.layout.delimiter else left)
         rewrite.replace("_row_hash", touched, sql.rehashed("_row_hash", secret))
         # The contract would reject a row that has lost its key.
-        for name in {*self.source.key, self.source.newest_by} & self._places.keys():
-            rewrite.deletions += [blanks.get(name, sql.NEVER), finder.in_text(sql.cell(_slot(str(name))))]
+        for name in self._places.keys() & {*self.source.key, self.source.newest_by or ""}:
+            rewrite.deletions += [blanks.get(name, sql.NEVER), finder.in_text(sql.cell(_slot(name)))]
 
     def _holds(self, subject: Subject, column: ContractColumn) -> str:
         return sql.among(self.compared(column), subject.values.get(column.attribute or "", ()))

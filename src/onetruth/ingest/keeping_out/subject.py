@@ -20,11 +20,13 @@ class Subject(Value):
     """The identifiers that are distinctive enough to be sought in any text."""
     traces: frozenset[str] = frozenset()
     """Texts that were made from them, such as hashes. These are sought in the lake, but not in later deliveries."""
+    names: frozenset[str] = frozenset()
+    """Names of Bronze columns that may have been made from their row."""
     purged: Mapping[str, frozenset[str]] = {}
     """The columns of each source whose licence has ended."""
 
     def mentions(self, secret: str) -> Mentions:
-        return Mentions(self.texts | self.traces, lambda text: f"erased_{keyed(secret, 'veil', text)[:10]}")
+        return Mentions(self.texts | self.traces, lambda text: f"erased_{keyed(secret, 'veil', text)[:10]}", self.names)
 
 
 def salt(secret: str, scope: str) -> str:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
-from onetruth.config.governance import load_governance
+from onetruth.config.governance import Decisions, load_governance
+from onetruth.config.sources import Source
 from onetruth.ingest.keeping_out.mentions import candidates, is_word
 from onetruth.ingest.keeping_out.subject import Subject, keyed
 from onetruth.lake.store import Lake
@@ -32,8 +34,9 @@ class Tombstones(Value):
     """For each licence that was purged, the columns of each source."""
 
 
-def key_scope(source: str) -> str:
-    return f"key of {source}"
+def key_scope(source: Source) -> str:
+    """Under another key, the same number is someone else's."""
+    return f"{source.name}({', '.join(source.key)})"
 
 
 def unfinished_file(lake: Lake) -> Path:
@@ -59,8 +62,18 @@ class KeptOut:
         """Those that were purged, and have not been renewed."""
         if not self.tombstones.purged:
             return []
-        today, declared = datetime.now(UTC).date(), load_governance(self._lake.project).decisions.licenses
+        today, declared = datetime.now(UTC).date(), self._decisions.licenses
         return [terms.name for terms in declared if terms.name in self.tombstones.purged and terms.has_ended(today)]
+
+    def scopes_of(self, attribute: str) -> list[str]:
+        """The names under which someone was erased by this attribute, which may have been renamed since."""
+        names = {attribute}
+        for entity in self._decisions.entities:
+            for each in entity.attributes:
+                if f"{entity.name}.{each.name}".lower() == attribute:
+                    spellings = product((entity.name, *entity.previous_names), (each.name, *each.previous_names))
+                    names.update(".".join(spelling).lower() for spelling in spellings)
+        return sorted(names & self.tombstones.hashes.keys())
 
     def texts_among(self, pieces: Iterable[str]) -> frozenset[str]:
         """The erased values that are in a text."""
@@ -76,11 +89,13 @@ class KeptOut:
         texts = self.texts_among([text])
         return Subject(texts=texts).mentions(self.secret).redact(text) if texts else text
 
-    def add(
-        self, erasure: int, subject: Subject, attributes: Mapping[str, Mapping[str, str]], license: str | None
-    ) -> None:
+    def add(self, erasure: int, subject: Subject, sources: Mapping[str, Source], license: str | None) -> None:
         old = self.tombstones
-        plain = {**subject.values, **{key_scope(name): keys for name, keys in subject.keys.items()}}
+        plain = {**subject.values, **{key_scope(sources[name]): keys for name, keys in subject.keys.items()}}
+        attributes = {
+            name: {c.name: c.attribute for c in source.columns if c.attribute and c.attribute in subject.values}
+            for name, source in sources.items()
+        }
         hashes = {
             scope: frozenset(keyed(self.secret, scope, value) for value in values)
             for scope, values in (plain | {TEXT: subject.texts}).items()
@@ -101,6 +116,10 @@ class KeptOut:
             purged={**old.purged, **purged},
         )
         self._documents.save({"all": self.tombstones})
+
+    @cached_property
+    def _decisions(self) -> Decisions:
+        return load_governance(self._lake.project).decisions
 
 
 def _united(one: Mapping[str, frozenset[Item]], other: Mapping[str, frozenset[Item]]) -> dict[str, frozenset[Item]]:
