@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 import yaml
@@ -47,6 +48,7 @@ def column(text: str, position: int) -> int:
     return position - max(text.rfind("\n", 0, position), text.rfind("\r", 0, position)) - 1
 
 
+@lru_cache(maxsize=4096)
 def is_typed(text: str) -> bool:
     """Whether YAML's own rules take `text`, unquoted, for something other than text."""
     patterns = yaml.SafeLoader.yaml_implicit_resolvers.get(text[:1], [])

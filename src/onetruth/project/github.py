@@ -2,8 +2,6 @@
 
 import os
 import re
-import subprocess
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from onetruth.config.settings import load_settings
 from onetruth.errors import OnetruthError
 from onetruth.project import code_owners
 from onetruth.project.workflow import needs_source, workflow
+from onetruth.review.git import git
 
 
 @dataclass
@@ -72,14 +71,6 @@ def _catalog(project: Path, governance: Governance) -> Catalog | None:
 
 def _repository_root(project: Path) -> Path:
     """The project's own folder, unless it is part of a repository around it."""
-
-    def git(*arguments: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            ["git", *arguments], cwd=project, capture_output=True, text=True, stdin=subprocess.DEVNULL
-        )
-
-    with suppress(OSError):
-        top = git("rev-parse", "--show-toplevel").stdout.removesuffix("\n")
-        if top and project.is_relative_to(top) and git("check-ignore", "--quiet", "dbt_project.yml").returncode:
-            return Path(top)
-    return project
+    top = git(project, "rev-parse", "--show-toplevel")
+    is_ignored = git(project, "check-ignore", "dbt_project.yml") is not None
+    return Path(top) if top and project.is_relative_to(top) and not is_ignored else project

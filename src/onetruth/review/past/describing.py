@@ -36,7 +36,7 @@ def describe_at(
 
 def _catalog(root: Path, tree: Path, name: str, artifacts: Path | None, progress: Callable[[str], None]) -> Catalog:
     folder, notices = load_settings(tree).artifacts, []
-    if not artifacts and folder and not (tree / folder / "manifest.json").is_file():
+    if not artifacts and folder and not _is_committed(tree, tree / folder / "manifest.json"):
         artifacts = root / (load_settings(root).artifacts or folder)
         notices = [
             "The decisions are that commit's, but dbt's artifacts are today's. Name older ones with --artifacts."
@@ -50,6 +50,11 @@ def _catalog(root: Path, tree: Path, name: str, artifacts: Path | None, progress
         progress(f"Leaving out its columns, since that commit's models cannot be read: {error}")
         return Catalog(format=FORMAT, entities=entities)
     return catalog.model_copy(update={"notices": (*notices, *catalog.notices)})
+
+
+def _is_committed(tree: Path, file: Path) -> bool:
+    """What git ignores is only linked into the tree."""
+    return file.is_file() and file.resolve().is_relative_to(tree.resolve())
 
 
 def _under_another_name(root: Path, catalog: Catalog, name: str) -> AnyDescription | None:
