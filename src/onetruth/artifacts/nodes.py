@@ -56,6 +56,8 @@ class NodeConfig(Part):
     pre_hooks: tuple[str, ...] = ()
     """With the model's sql_header."""
     post_hooks: tuple[str, ...] = ()
+    merge_expressions: bool = False
+    """Whether a merge sets columns otherwise than from the query's columns of the same name."""
 
     @classmethod
     def reshape(cls, data: dict[str, Any]) -> dict[str, Any]:
@@ -66,7 +68,8 @@ class NodeConfig(Part):
 
         lists["pre_hooks"] = hooks("pre-hook", "pre_hook", "sql_header")
         lists["post_hooks"] = hooks("post-hook", "post_hook")
-        return data | lists | {"contract": bool(dig(data, "contract", "enforced"))}
+        merges = bool(data.get("merge_update_set_expressions") or data.get("merge_clauses"))
+        return data | lists | {"contract": bool(dig(data, "contract", "enforced")), "merge_expressions": merges}
 
 
 class Node(Resource):

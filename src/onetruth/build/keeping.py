@@ -16,10 +16,10 @@ from onetruth.engines.duckdb.relations import (
     binds_alike,
     collated_column,
     count_rows,
-    mentions_collation,
     create_view,
     definitions,
     list_relations,
+    mentions_collation,
     select_all,
 )
 from onetruth.engines.duckdb.syntax import skim

@@ -1,7 +1,8 @@
 """The state of what a node may read outside the project's assets: the clock, files, and the tools."""
 
 import glob
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -35,7 +36,13 @@ class Outside:
             for pattern in patterns
             for name in glob.glob(str(Path(pattern).expanduser()), root_dir=self.project, recursive=True)  # noqa: PTH207
         )
-        return self.fingerprint(found)
+        return self.fingerprint(file for name in found for file in (name, *self._within(name)))
+
+    def _within(self, folder: str) -> Iterator[str]:
+        """DuckDB reads a folder as all the files in it."""
+        for within, folders, names in os.walk(self.project / folder):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            yield from (os.path.relpath(Path(within, name), self.project) for name in names)
 
     def fingerprint(self, files: Iterable[str], read_at: datetime | None = None) -> str:
         """A hash of the files' names and contents. It matches no later one if a file changed since it was read."""

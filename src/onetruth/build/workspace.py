@@ -8,7 +8,7 @@ from onetruth.dbt.profile import DATABASE, Setup
 from onetruth.engines.duckdb.database import Database, QueryError
 from onetruth.engines.duckdb.relations import attach, create_table, create_view, search_files_in, transaction
 from onetruth.errors import ConfigError
-from onetruth.lake.mounting import query_of
+from onetruth.lake.mounting import as_dbt_reads, query_of
 from onetruth.lake.store import Lake
 from onetruth.state.records import Asset
 
@@ -46,14 +46,7 @@ def prepare(lake: Lake, setup: Setup, units: Units, assets: Mapping[str, Asset],
             if asset.table and name in copied:
                 create_table(database, relation, query_of(lake, asset), asset.ddl)
             else:
-                create_view(database, relation, query_of(lake, asset))
-
-
-def named_in(text: str, units: Units, assets: Iterable[str]) -> set[str]:
-    """The assets that a hook's text may mean. A hook may index, grant or alter them, which needs a real table."""
-    words = set(re.findall(r"\w+", text.lower()))
-    nodes = ((name, units.assets[name].node) for name in assets if name in units.assets)
-    return {name for name, node in nodes if node.relation and words & {node.name.lower(), node.relation[2].lower()}}
+                create_view(database, relation, as_dbt_reads(asset, query_of(lake, asset)))
 
 
 def _with_referenced(assets: Mapping[str, Asset], copied: set[str]) -> set[str]:

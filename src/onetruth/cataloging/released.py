@@ -37,6 +37,7 @@ class BuiltAsset(Value):
     built_at: datetime
     batches: tuple[int, ...] = ()
     stale: bool = False
+    unseen: tuple[str, ...] = ()
 
 
 def compile_release_catalog(
@@ -81,4 +82,5 @@ def _table(asset: BuiltAsset) -> Table:
         built_at=asset.built_at,
         batches=asset.batches,
         stale=asset.stale,
+        unseen=asset.unseen,
     )

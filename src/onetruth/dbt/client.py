@@ -78,6 +78,9 @@ class Dbt:
     def _start(self) -> Popen[bytes]:
         overridden = {f"{prefix}{name}" for name in _OVERRIDDEN for prefix in ("DBT_", "DBT_ENGINE_")}
         environment = {name: value for name, value in os.environ.items() if name not in overridden} | _NO_TELEMETRY
+        # The worker is killed when the run ends, and Python would warn of the locks that dbt leaves.
+        quiet = "ignore:resource_tracker"
+        environment["PYTHONWARNINGS"] = ",".join(filter(None, (environment.get("PYTHONWARNINGS"), quiet)))
         self._log.parent.mkdir(parents=True, exist_ok=True)
         with self._log.open("wb") as log:
             return Popen(

@@ -53,6 +53,7 @@ def read_graph(manifest: Any, config: Any, manifest_file: Path, read_at: datetim
 class _Reader:
     def __init__(self, manifest: Any, config: Any, projects: list[Any]) -> None:
         self._manifest, self._target = manifest, config.target_name
+        self._dispatch = _json(config.dispatch)
         own = [macro for macro in manifest.macros.values() if macro.package_name not in _BUILT_IN]
         variables = [config.cli_vars, *(project.vars.to_dict() for project in projects)]
         self._closure = Closure(((macro.unique_id, macro.name, macro.macro_sql) for macro in own), variables)
@@ -89,7 +90,9 @@ class _Reader:
             each["type"] for each in (*constraints, *(c for column in columns for c in column.get("constraints", ())))
         )
         # A label matters only to code that looks at it.
-        labels = _only(config, _LABELS & ({*reach.words} | ({"meta"} if "meta_get" in reach.words else set())))
+        language = str(getattr(node, "language", "sql"))
+        reads_meta = "meta_get" in reach.words or (language == "python" and "meta" in node.raw_code)
+        labels = _only(config, _LABELS & (reach.words | ({"meta"} if reads_meta else set())))
         described = (
             [node.description, columns] if re.search(r"\bmodel\s*(\.columns|\.description|\[)", reach.text) else None
         )
@@ -100,6 +103,7 @@ class _Reader:
             _seed_hash(node) if node.resource_type == "seed" else None,
             self._everywhere,
             self._target,
+            self._dispatch if "dispatch" in reach.words else None,
         )
         meta = {**node.meta, **config.get("meta", {})}
         version = getattr(node, "version", None)
@@ -114,7 +118,7 @@ class _Reader:
             parents=tuple(node.depends_on_nodes),
             relation=None if materialized == "ephemeral" else relation,
             materialized=materialized,
-            language=str(getattr(node, "language", "sql")),
+            language=language,
             raw_code=node.raw_code,
             hooks=self._reach(*hooks).text if hooks else "",
             version=None if version is None else str(version),

@@ -85,6 +85,8 @@ class Runner:
             # After the build, because a unit test takes its inputs' columns, and `this`, from the real tables.
             unbuilt = {node for node, outcome in outcomes.items() if outcome.status in ("broken", "skipped")}
             tests = [self._manifest.unit_tests[node] for node in order.nodes if node not in nodes]
+            for hook_id in [node for node in nodes if nodes[node].resource_type == "operation"]:
+                del nodes[hook_id]  # the project's hooks have had their one turn
             outcomes |= self._run("test", [t.unique_id for t in tests if unbuilt.isdisjoint(t.depends_on.nodes)])
             return dict.fromkeys(order.nodes, Outcome("skipped")) | outcomes
         finally:

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,4 +69,33 @@ def current_batches(source: Source, ledger: Sequence[Batch]) -> list[Batch]:
     """The deliveries that make the table, in order of arrival. A refused one among them blocks the release."""
     newest = {batch.path: batch for batch in ledger if not batch.withdrawn and batch.outcome != "read_again"}
     standing = [batch for batch in ledger if newest.get(batch.path) is batch and batch.outcome != "copy"]
+    if source.mode == "append":
+        # A withdrawal can bring back bytes that have landed under another name since.
+        firsts = {batch.content_hash: batch.id for batch in reversed(standing)}
+        return [batch for batch in standing if firsts[batch.content_hash] == batch.id]
     return standing[-1:] if source.mode == "replace" else standing
+
+
+def as_published(source: Source, ledger: Sequence[Batch], published: Collection[int]) -> list[Batch]:
+    """The deliveries that today's mode makes of those that had come when `published` were the current ones."""
+    last = max(published, default=0)
+    then = (
+        batch.model_copy(update={"withdrawn": False, "outcome": "landed"}) if batch.id in published else batch
+        for batch in ledger
+        if batch.id <= last
+    )
+    return current_batches(source, list(then))
+
+
+def moves(source: Source, ledger: Sequence[Batch], arrivals: Sequence[Arrival]) -> dict[str, str]:
+    """The new path of each delivery that has been renamed: its bytes have left the old one for a path never seen."""
+    newest = {batch.path: batch for batch in ledger}
+    present = {(arrival.path, arrival.content_hash) for arrival in arrivals}
+    left = [batch for batch in newest.values() if (batch.path, batch.content_hash) not in present]
+    moved: dict[str, str] = {}
+    for arrival in (arrival for arrival in arrivals if arrival.path not in newest):
+        # Where the newest delivery wins, the same bytes written again are news. A move keeps the file's time.
+        same = (b for b in left if b.content_hash == arrival.content_hash and b.path not in moved)
+        if batch := next((b for b in same if source.mode == "append" or b.modified == arrival.modified), None):
+            moved[batch.path] = arrival.path
+    return moved

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from posixpath import normpath
 from typing import Literal
 
 from onetruth.config.sources import Source
@@ -46,9 +47,12 @@ def withdraw(lake: Lake, sources: Sequence[Source], which: int | str, progress: 
     with lake.writer(progress):
         before = deliveries(lake, sources)
         chosen = _choose(before, str(which))
+        # A delivery that was read again goes on under another ID.
+        (first,) = batches.batches_by_id(state, [chosen.batch])
+        batch = [each for each in batches.ledger(state, first.source) if each.sequence == first.sequence][-1]
+        chosen = _choose(before, str(batch.id))
         if chosen.status == "withdrawn":
             raise UsageError(f"Batch {chosen.batch} ({chosen.file}) is withdrawn already.")
-        (batch,) = batches.batches_by_id(state, [chosen.batch])
         batches.save_batches(state, batch.model_copy(update={"withdrawn": True}))
         after = deliveries(lake, sources)
     superseded = {delivery.batch for delivery in before if delivery.status == "superseded"}
@@ -57,7 +61,7 @@ def withdraw(lake: Lake, sources: Sequence[Source], which: int | str, progress: 
 
 
 def _choose(listed: Sequence[Delivery], which: str) -> Delivery:
-    found = [delivery for delivery in listed if which in (str(delivery.batch), delivery.file)]
+    found = [delivery for delivery in listed if normpath(which) in (str(delivery.batch), delivery.file)]
     if not found:
         raise UsageError(f'No batch has the ID or file "{which}". List them with: onetruth batches')
     if len({delivery.source for delivery in found}) > 1:

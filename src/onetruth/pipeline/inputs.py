@@ -23,6 +23,7 @@ class InputCheck:
     def __init__(self, context: Context, supplies: Sequence[Supply]) -> None:
         self._context = context
         self._batches = {supply.source.name: [batch.id for batch in supply.batches] for supply in supplies}
+        self._retracted = [number for supply in supplies for number in supply.retracted]
         self._fingerprint_of = cache(self._fingerprint)
 
     def is_current(self) -> bool:
@@ -57,17 +58,20 @@ class InputCheck:
         decisions = [settings.FILE, *(path.relative_to(project).as_posix() for path in governance_files(project))]
         return digest(
             context.outside.fingerprint(decisions),
-            context.outside.fingerprint((file for path in watch.paths for file in _files(project, path)), read_at),
+            context.outside.fingerprint(
+                (file for path in watch.paths for file in project_files(project, path)), read_at
+            ),
             context.outside.files(watch.reads.files),
             {name: os.environ.get(name) for name in watch.variables},
             repr(sorted(context.request.variables.items())),
             self._batches,
+            self._retracted,
             context.production and context.production.id,
             tool_versions(),
         )
 
 
-def _files(project: Path, path: str) -> Iterator[str]:
+def project_files(project: Path, path: str) -> Iterator[str]:
     yield path
     for folder, folders, names in os.walk(project / path):
         folders[:] = [name for name in folders if name != ".onetruth"]

@@ -17,7 +17,7 @@ from onetruth.cataloging.versions import code_stamp
 from onetruth.config.governance import Governance
 from onetruth.config.settings import Settings
 from onetruth.lake.hashes import FileHashes
-from onetruth.pipeline.inputs import _files as project_files
+from onetruth.pipeline.inputs import project_files as project_files
 from onetruth.state.records import Asset, Watch
 from onetruth.values import Value, digest
 
@@ -92,7 +92,7 @@ class Sketches:
         # Hashes of its own, since saving them forgets the files that were not asked for.
         hashes = FileHashes(self.cache / "preview")
         outside = Outside(self.tree, hashes, self.started, self.settings.clock)
-        files = outside.fingerprint(self._files(watch), read_at)
+        files = outside.fingerprint(self.project_files(watch), read_at)
         hashes.save()
         return digest(
             code_stamp("dbt"),
@@ -105,5 +105,5 @@ class Sketches:
             self.settings.layers,
         )
 
-    def _files(self, watch: Watch) -> Iterator[str]:
+    def project_files(self, watch: Watch) -> Iterator[str]:
         return (file for path in watch.paths for file in project_files(self.tree, path))

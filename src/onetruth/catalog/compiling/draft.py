@@ -157,7 +157,14 @@ class Draft:
         return asset
 
     def earlier(self, asset: DraftAsset) -> Asset | None:
-        return self.facts.previous.assets.get(asset.name) if self.facts.previous else None
+        """Under its own name, or under another if it goes on from that one's rows."""
+        before = self.facts.previous.assets if self.facts.previous else {}
+        if asset.name in before or not asset.keeps_rows:
+            return before.get(asset.name)
+        own = asset.properties
+        return next(
+            (old for old in before.values() if own.node_id == old.node_id or own.relation == old.relation), None
+        )
 
     def column(self, column: ColumnId) -> DraftColumn | None:
         asset = self.assets.get(column[0])

@@ -37,6 +37,8 @@ class Table:
     built_at: datetime | None = None
     batches: tuple[int, ...] = ()
     stale: bool = False
+    unseen: tuple[str, ...] = ()
+    """Columns that dbt is not shown."""
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from onetruth.artifacts.manifest import Macro, Manifest
 from onetruth.artifacts.nodes import Node
-from onetruth.catalog.compiling.draft import Draft
+from onetruth.catalog.compiling.draft import Draft, DraftAsset
 from onetruth.catalog.compiling.sql_text import words
 
-_WRITES = r"\b(?:update|insert\s+(?:into|overwrite)(?:\s+table)?|merge\s+into)\s+\{\{-?\s*"
+_INSERTS = r"insert\s+(?:or\s+\w+\s+)?(?:into|overwrite)(?:\s+table)?"
+_WRITES = rf"\b(?:update|{_INSERTS}|merge\s+into|replace\s+table)\s+\{{\{{-?\s*"
+_COMMENT = re.compile(r"/\*.*?\*/|--[^\n]*", re.DOTALL)
+_ASKS = re.compile(r"\b(run_query|load_result)\s*\(")
+_LITERAL = re.compile(r"'((?:[^']|'')+)'|\b(\d[\d.]*)\b")
 # Renaming or retyping a column can move a value as well. Keys, tags and masking policies do not.
 _ALTERS = r"\balter\s+table\s+\{\{-?\s*this\b[^;]*?\b(?:rename|type\b[^;]*?\busing)\b"
 _WRITES_ITSELF = re.compile(rf"{_WRITES}this\b|{_ALTERS}", re.IGNORECASE)
@@ -29,16 +33,28 @@ def weigh_hooks(draft: Draft) -> None:
             continue
         if _written_afterwards(asset.node, manifest.macros):
             asset.doubt("a post-hook writes to it: declare the inputs of its columns")
+        if asset.node.config.merge_expressions:
+            asset.doubt("its merge sets columns by expressions of its own: declare the inputs of its columns")
+        _doubt_pasted_values(asset, asset.node, manifest.macros)
         if querying and (called := querying & _calls(asset.queries)):
             asset.doubt(f"it calls {min(called)}(), which runs a query of its own: declare the inputs of its columns")
 
 
-def reached_macros(names: Iterable[str], macros: Mapping[str, Macro]) -> Iterator[Macro]:
-    """These macros and all that they call, apart from is_incremental()."""
+def _doubt_pasted_values(asset: DraftAsset, node: Node, macros: Mapping[str, Macro]) -> None:
+    """What a template asks of the database comes back as literals, which look like constants."""
+    template = "\n".join([node.raw_code, *(macro.code for macro in reached_macros(node.macros, macros, "macro.dbt."))])
+    for column in asset.columns.values() if _ASKS.search(template) else ():
+        literals = (text or number for text, number in _LITERAL.findall(column.calculation))
+        if column.status == "constant" and any(literal not in template for literal in literals):
+            column.settle("unknown", "its value may come from a query that its template runs: declare its inputs")
+
+
+def reached_macros(names: Iterable[str], macros: Mapping[str, Macro], *without: str) -> Iterator[Macro]:
+    """These macros and all that they call, apart from is_incremental() and those whose IDs start as `without` says."""
     waiting, seen = list(names), set()
     while waiting:
         name = waiting.pop()
-        if name in macros and name not in seen and not name.endswith(".is_incremental"):
+        if name in macros and name not in seen and not (name.endswith(".is_incremental") or name.startswith(without)):
             seen.add(name)
             waiting += macros[name].macros
             yield macros[name]
@@ -48,7 +64,7 @@ def _written_afterwards(node: Node, macros: Mapping[str, Macro]) -> bool:
     for hook in node.config.post_hooks:
         called = _calls([hook])
         own = [name for name in node.macros if name.rpartition(".")[2].lower() in called]
-        texts = [hook, *(macro.code for macro in reached_macros(own, macros))]
+        texts = [_COMMENT.sub(" ", text) for text in (hook, *(macro.code for macro in reached_macros(own, macros)))]
         if any(map(_WRITES_ITSELF.search, texts)):
             return True
         if re.search(r"[(,=]\s*this\b", hook) and any(map(_WRITES_AN_ARGUMENT.search, texts)):

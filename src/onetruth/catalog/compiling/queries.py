@@ -159,5 +159,6 @@ def _offer(offered: list[Relation], assets: Sequence[DraftAsset]) -> list[Relati
 
 
 def _relation(asset: DraftAsset, parts: tuple[str, ...]) -> Relation:
-    columns = tuple((column.spelling or column.name, column.type or "") for column in asset.columns.values())
+    seen = (column for column in asset.columns.values() if not asset.table or column.name not in asset.table.unseen)
+    columns = tuple((column.spelling or column.name, column.type or "") for column in seen)
     return Relation(id=asset.name, parts=parts, columns=columns if asset.complete else None)

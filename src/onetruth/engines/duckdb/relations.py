@@ -1,5 +1,6 @@
 """Makes and inspects the tables and views of a database."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,10 @@ Name = Sequence[str]
 
 def select_all(name: Name) -> str:
     return f"select * from {identifier(*name)}"
+
+
+def without_columns(query: str, names: Iterable[str]) -> str:
+    return f"select * exclude ({identifiers(names)}) from (\n{query}\n)"
 
 
 def first_rows(query: str, limit: int) -> str:
@@ -91,6 +96,20 @@ def definitions(database: Database) -> dict[tuple[str, ...], tuple[str, ...]]:
             or sql like '% COLLATE %'"""
     )
     return {tuple(table): (columns, *(indexes or ())) for table, columns, indexes in tables}
+
+
+def mentions_collation(database: Database) -> bool:
+    both = "select sql from duckdb_tables() union all select sql from duckdb_views() where not internal"
+    return bool(database.value(f"select count(*) from ({both}) where sql ilike '% collate %'"))
+
+
+def collated_column(database: Database, query: str) -> str | None:
+    """Only a table's definition shows a collation."""
+    database.run(f"create or replace temp table onetruth_shape as {first_rows(query, 0)}")
+    definition = database.value("select sql from duckdb_tables() where temporary and table_name = 'onetruth_shape'")
+    database.run("drop table temp.main.onetruth_shape")
+    found = re.search(r'("[^"]*"|\w+) VARCHAR COLLATE', definition)
+    return found[1] if found else None
 
 
 def binds_alike(database: Database, query: str, columns: Iterable[Column]) -> bool:

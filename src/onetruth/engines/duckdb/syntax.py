@@ -44,6 +44,7 @@ class Syntax:
     """In lower case, without the query's own CTEs."""
     exact: bool
     """False if `tables` comes from the words, and so may hold names that are no tables."""
+    calls: frozenset[str]
     reads_clock: bool
     volatile: bool
     """It may answer differently another time, or in another session."""
@@ -83,6 +84,7 @@ def _syntax(sql: str, tables: set[Name] | None, shows: bool) -> Syntax:
     return Syntax(
         tables=frozenset(named),
         exact=tables is not None,
+        calls=frozenset(calls),
         reads_clock=bool(calls & CLOCK),
         volatile=bool(calls & (CLOCK | _CHANCE | _SESSION)) or lists,
         files=frozenset(files),

@@ -7,6 +7,7 @@ sources:
     key: [order_number]
     owner: finance
     tier: 1
+    system_columns: true    # int_orders adds the batches that it does not have yet
     columns: # matched to the file's headers whatever their case, spaces or order
       - {name: order_number, type: varchar}
       - {name: order_date, type: date, date_format: month-first}
@@ -25,6 +26,7 @@ sources:
     owner: finance
     tier: 1
     read: {encoding: windows-1252}
+    system_columns: true
     columns: # the semicolons and the decimal commas are detected
       - {name: document_number, header: Belegnummer, type: varchar}
       - {name: document_date, header: Belegdatum, type: date, date_format: day-first}
@@ -48,6 +50,7 @@ sources:
     tier: 1
     read: {header_row: 3}
     expect: {min_rows: 20, max_rejected: 0.05} # a shorter or worse delivery blocks the release
+    system_columns: true
     columns:
       - {name: reference, type: varchar}
       - {name: sold_on, type: date}
