@@ -73,8 +73,9 @@ def values_in(text: str) -> Entry:
 
 
 def name_of(entry: Entry) -> str:
-    """A waiver has no name of its own, and goes by its rule and subject."""
-    return str(entry.get("name") or (f"{entry['rule']} on {entry.get('subject')}" if "rule" in entry else ""))
+    """A master goes by its entity, and a waiver by its rule and subject."""
+    waived = f"{entry['rule']} on {entry.get('subject')}" if "rule" in entry else ""
+    return str(entry.get("name") or entry.get("entity") or waived)
 
 
 def named(entries: list[Entry] | None, name: str) -> Entry | None:

@@ -47,6 +47,18 @@ def test_a_renamed_model_builds_with_its_config_tags_and_id(tracked):
     assert tracked.rename("humans", "folk").id == done.id
 
 
+def test_masters_and_relationships_follow_or_refuse(tracked):
+    master = "masters: [{entity: company, sources: [{asset: gold.people, id: email}], fields: {name: text}}]\n"
+    related = "relationships: [{name: works_at, from: person.email, to: company.name}]\n"
+    tracked.write("governance/more.yml", master + related)
+    with pytest.raises(UsageError, match="is mastered"):
+        tracked.rename("company", "firm")
+    tracked.rename("gold.people", "humans")
+    tracked.rename("person", "human")
+    wanted = master.replace("people", "humans") + related.replace("person", "human")
+    assert tracked.read("governance/more.yml") == wanted
+
+
 def test_sql_that_names_the_old_table_is_pointed_out(tracked):
     tracked.model("bare", "select people.email from {{ ref('people') }}")
     tracked.model("aliased", "select people.email from {{ ref('people') }} as people\n")

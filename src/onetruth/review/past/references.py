@@ -23,6 +23,7 @@ _ATTRIBUTES: Fields = {
     "masks": ("attributes",),
     "combinations": ("attributes",),
     "licenses": ("attributes",),
+    "relationships": ("from", "to"),
     "waivers": ("subject",),
     "rules": ("scope.include", "scope.exclude"),
 }
@@ -37,6 +38,11 @@ _ASSETS: Fields = {
     "workloads": ("builds",),
     "licenses": ("covers",),
     "declined": ("name",),
+    "entities": ("asset",),
+    "masters": ("sources.asset", "survivorship.*.priority"),
+    "vocabularies": ("asset", "mappings.source"),
+    "relationships": ("from_asset", "to_asset", "through.asset"),
+    "indexed_records": ("asset",),
     "waivers": ("subject",),
     "rules": ("scope.include", "scope.exclude"),
 }
@@ -58,8 +64,9 @@ class References:
             for holder, key in self._slots(fields, entity):
                 holder[key] = _each(holder[key], renamed)
         found = self._edit.find("entities", entity)
-        if attribute and found and "key" in found:
-            found["key"] = [new.partition(".")[2] if key.lower() == attribute else key for key in found["key"]]
+        for key in ("key", "label") if attribute and found else ():
+            if found and key in found:
+                found[key] = _each(found[key], lambda name: _with_prefix(name, attribute, new.partition(".")[2]))
         written = re.escape(old) + (r"(?=['\"])" if attribute else r"(?=\.\w+['\"])")
         self._in_code(rf"(['\"]?attribute['\"]?\s*[:=]\s*['\"]){written}", new)
         self._note_mentions(rf"\b{re.escape(old)}\b" if attribute else rf"attribute.*\b{re.escape(old)}\.", old)
@@ -170,7 +177,9 @@ def _each(value: Any, renamed: Callable[[str], str]) -> Any:
 def _slots_at(value: Any, path: str) -> Iterator[Slot]:
     key, _, rest = path.partition(".")
     for holder in value if isinstance(value, list) else [value]:
-        if isinstance(holder, dict) and key in holder:
+        if isinstance(holder, dict) and key == "*":
+            yield from _slots_at(list(holder.values()), rest)
+        elif isinstance(holder, dict) and key in holder:
             yield from _slots_at(holder[key], rest) if rest else [(holder, key)]
 
 

@@ -60,6 +60,9 @@ def rename(root: Path, old: str, new: str, catalog: Catalog | None, dry_run: boo
 
 
 def _meaning(edit: Edit, entity: Entry, old: str, new: str) -> tuple[str, str, Entry]:
+    master = named(list(edit.entries("masters")), name_of(entity))
+    if master and old.partition(".")[2].lower() in ("", *map(str.lower, (*master["fields"], *master.get("carry", ())))):
+        raise UsageError(f"{old} is mastered, and its golden records are kept under that name. It cannot be renamed.")
     if "." not in old:
         _require_free(list(edit.entries("entities")), entity, new, "entity")
         if new.lower() in (*LAYERS, "external", "governance"):
@@ -73,6 +76,11 @@ def _meaning(edit: Edit, entity: Entry, old: str, new: str) -> tuple[str, str, E
     if holder and holder.lower() != name_of(entity).lower():
         raise UsageError(f"An attribute stays in its entity. Write the new name as {name_of(entity)}.{new}.")
     _require_free(attributes, attribute, new, "attribute")
+    if entity.get("asset"):
+        # The entity's asset still calls it what it did.
+        attribute.setdefault("column", name_of(attribute))
+    if name_of(attribute).lower() == "name" and entity.get("asset"):
+        entity.setdefault("label", "name")
     return f"{name_of(entity)}.{name_of(attribute)}", f"{name_of(entity)}.{new}", attribute
 
 
