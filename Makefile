@@ -16,13 +16,15 @@ $(INSTALLED): pyproject.toml requirements.lock
 demo: install
 	$(BIN)/onetruth demo
 
-# One test checks the workflow that `onetruth init` writes. Without actionlint or micromamba it skips, which fails in CI.
-$(BIN)/actionlint: $(INSTALLED)
-	if ! command -v actionlint >/dev/null && command -v micromamba >/dev/null; then \
-		micromamba create --yes --quiet --prefix $(CURDIR)/.venv/tools --channel conda-forge actionlint \
-		&& ln -sf ../tools/bin/actionlint $@; fi
+# A few tests need these programs. Where neither they nor micromamba are to be had those skip, which fails in CI.
+$(BIN)/actionlint: PACKAGE := actionlint
+$(BIN)/initdb: PACKAGE := postgresql
+$(BIN)/actionlint $(BIN)/initdb: | $(INSTALLED)
+	if ! command -v $(@F) >/dev/null && command -v micromamba >/dev/null; then \
+		micromamba create --yes --quiet --prefix $(CURDIR)/.venv/$(PACKAGE) --channel conda-forge $(PACKAGE) \
+		&& ln -sf ../$(PACKAGE)/bin/$(@F) $@; fi
 
-test: install $(BIN)/actionlint
+test: install $(BIN)/actionlint $(BIN)/initdb
 	$(BIN)/pytest --numprocesses auto --dist loadscope
 
 lint: install
