@@ -42,7 +42,7 @@ _ASSETS: Fields = {
     "masters": ("sources.asset", "survivorship.*.priority"),
     "vocabularies": ("asset", "mappings.source"),
     "relationships": ("from_asset", "to_asset", "through.asset"),
-    "indexed_records": ("asset",),
+    "indexed_records": ("name",),
     "waivers": ("subject",),
     "rules": ("scope.include", "scope.exclude"),
 }
