@@ -1,4 +1,4 @@
-"""Starts the real dbt worker as a fork of a process that has imported dbt already, which saves seconds a run.
+"""Starts the real dbt worker as a fork of a process that has loaded dbt already, which saves seconds a run.
 
 Tests that go through the command line start it as users do.
 """
@@ -6,9 +6,16 @@ Tests that go through the command line start it as users do.
 import multiprocessing
 import os
 from multiprocessing.connection import Connection
+from pathlib import Path
+from unittest.mock import patch
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["onetruth.dbt.runner", "dbt.adapters.duckdb", "dbt.task.build"])
+_FORKS.set_forkserver_preload(["warming", "dbt.task.build"])
+# The server starts with the first worker, and takes no notice of sys.path.
+_SERVER = {
+    "PYTHONPATH": os.pathsep.join(filter(None, (str(Path(__file__).parent), os.environ.get("PYTHONPATH")))),
+    "PYTHONWARNINGS": "ignore:resource_tracker",
+}
 
 
 class WarmWorker:
@@ -19,7 +26,8 @@ class WarmWorker:
         received, replies = _FORKS.Pipe(duplex=False)
         errors = Connection(os.dup(stderr if isinstance(stderr, int) else stderr.fileno()))
         self._process = _FORKS.Process(target=_work, args=(requests, replies, errors, cwd, env), daemon=True)
-        self._process.start()
+        with patch.dict(os.environ, _SERVER):
+            self._process.start()
         self.stdin, self.stdout = os.fdopen(os.dup(sent.fileno()), "wb"), os.fdopen(os.dup(received.fileno()), "rb")
         for end in (requests, sent, received, replies, errors):
             end.close()
