@@ -56,7 +56,9 @@ def describe_any(catalog: Catalog, name: str) -> AnyDescription:
         _attribute(catalog, entity, each) for each in entity.attributes if second in ("", each.name.lower())
     )
     if not second:
-        return EntityDescription(**entity.model_dump(exclude={"attributes", "sensitivity"}), attributes=attributes)
+        return EntityDescription(
+            **entity.model_dump(include=set(EntityDescription.model_fields) - {"attributes"}), attributes=attributes
+        )
     if not attributes:
         known = (attribute.name for attribute in entity.attributes)
         raise UsageError(f'{entity.name} has no attribute "{second}".{suggest(second, known)}')
@@ -75,7 +77,7 @@ def _attribute(catalog: Catalog, entity: Entity, attribute: Attribute) -> Attrib
     carrying = {holder for holder, column in columns.items() if name.lower() in column.attributes} - mapped - feeding
     whole = entity.in_full(attribute)
     return AttributeDescription(
-        **whole.model_dump(exclude={"name", "sensitivity"}),
+        **whole.model_dump(include=set(AttributeDescription.model_fields) - {"name"}),
         name=name,
         tags=whole.sensitivity,
         mapped=tuple(sorted(map(full_name, mapped))),

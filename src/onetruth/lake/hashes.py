@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from onetruth.lake.files import replacing
+from onetruth.values import digest
 
 
 class FileHashes:
@@ -23,15 +24,16 @@ class FileHashes:
         status = path.stat()
         # The change time moves on every write, even one that restores the size and the modification time.
         seen = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
-        remembered = self._used.get(str(path)) or self._known.get(str(path))
+        key = digest(str(path))  # a file may be named after someone who is erased
+        remembered = self._used.get(key) or self._known.get(key)
         if remembered and remembered[0] == seen:
-            self._used[str(path)] = remembered
+            self._used[key] = remembered
             return remembered[1]
         settled = _is_settled(status)
         with path.open("rb") as file:
             content = hashlib.file_digest(file, "sha256").hexdigest()
         if settled:
-            self._used[str(path)] = [seen, content]
+            self._used[key] = [seen, content]
         return content
 
     def save(self) -> None:

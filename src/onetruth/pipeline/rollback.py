@@ -4,7 +4,7 @@ import uuid
 
 from onetruth.errors import UsageError
 from onetruth.lake.dead_letters import publish_release
-from onetruth.lake.history import When, current_release, find_release
+from onetruth.lake.history import When, current_release, find_release, refuse_retired
 from onetruth.lake.store import Lake, Progress
 from onetruth.state import releases
 from onetruth.state.database import State
@@ -63,4 +63,5 @@ def _before(state: State, current: Release) -> Release:
         raise UsageError(f"Release {shown.id} is the first, so there is none to roll back to.")
     if shown and shown.parent and (parent := releases.by_id(state, shown.parent)):
         return parent
+    refuse_retired(state, shown.parent if shown else current.restores)
     raise UsageError("The release before this one has expired. Name one of those kept: onetruth releases")
