@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from ingest.formats.deliveries import workbook
+from ingest.formats.test_xlsx import workbook
 
 from onetruth import UsageError
 

@@ -1,6 +1,7 @@
 """Finds the series whose latest day is out of line."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import takewhile
 
@@ -17,6 +18,9 @@ from onetruth.state.batches import ledger
 from onetruth.state.records import PRODUCTION
 from onetruth.values import Value
 
+MOST_DAYS = 56
+# A recent day is judged again on every look, since its delivery may yet be corrected.
+_CORRECTABLE = timedelta(days=14)
 _WORDS = {
     "row_count": "has {value:,.0f} rows on {day}, where about {expected:,.0f} were expected",
     "rows_added": "changed by {value:+,.0f} rows on {day}, where about {expected:+,.0f} were expected",
@@ -49,47 +53,81 @@ class Anomaly(Value):
         return _WORDS[self.metric].format(way=way, **self.model_dump())
 
 
+class Past(Value):
+    """What is remembered of a series."""
+
+    start: date = date.min
+    """Where a level that was accepted began."""
+    anomalous: tuple[date, ...] = ()
+    """These stay out of the baseline, also once the days that they were judged against have expired."""
+
+
+@dataclass
+class Search:
+    """One look for anomalies."""
+
+    settings: Monitoring
+    pasts: dict[str, Past]
+    """By series. It is brought up to date."""
+    last_look: date | None
+    anomalies: list[Anomaly] = field(default_factory=list)
+    too_short: list[str] = field(default_factory=list)
+    """The assets that have too little history to be judged."""
+
+    def judge_asset(self, asset: str, watched: Iterable[Series]) -> None:
+        if not any([self._judge(asset, series) for series in watched]):  # noqa: C419 (each must run)
+            self.too_short.append(asset)
+
+    def _judge(self, asset: str, series: Series) -> bool:
+        """Returns whether it had enough history."""
+        name, days = series_name(asset, series.column, series.metric), self.settings.baseline_days
+        past = self.pasts.pop(name, None) or Past()
+        points = [point for point in series.points if point.day >= past.start]
+        is_flat = len({point.value for point in points}) <= 1
+        verdicts = []
+        if not is_flat:
+            judged = min(self.last_look or points[0].day, points[-1].day) - _CORRECTABLE
+            settled = {point.day: point.day in past.anomalous for point in points if point.day < judged}
+            verdicts = list(judge(points, series.scale, days, self.settings.z_score, settled))
+        if series.metric == "row_count" and verdicts and verdicts[-1].status == "too_short" and not points[-1].value:
+            # It takes no history to see that a table has been emptied.
+            verdicts[-1] = Verdict(points[-1], "anomalous", next(p.value for p in reversed(points) if p.value))
+        anomalous = {verdict.point.day for verdict in verdicts if verdict.status == "anomalous"}
+        if anomalous or past.start > date.min:
+            self.pasts[name] = Past(start=past.start, anomalous=tuple(sorted(anomalous)))
+        if spell := list(takewhile(lambda verdict: verdict.status == "anomalous", reversed(verdicts))):
+            self.anomalies.append(_anomaly(asset, series, spell[0], spell[-1].point.day))
+        return len(points) > days if is_flat else bool(verdicts) and verdicts[-1].status != "too_short"
+
+
 def series_name(asset: str, column: str | None, metric: str) -> str:
     return f"{asset}/{metric}/{column or ''}"
 
 
-def find_anomalies(scene: Scene, restarts: Mapping[str, date]) -> tuple[list[Anomaly], list[str]]:
-    """The anomalies, and the assets whose history is too short to judge. `restarts` cuts a series' past off."""
-    settings, anomalies, too_short = scene.settings.monitoring, [], []
-    first = scene.now - min(length_of(settings.keep.observations), timedelta(days=90 + settings.baseline_days))
-    profiles = profiles_by_asset(scene.reader.database, scene.reader.rows(OBSERVABILITY_METRICS), PRODUCTION, first)
-    for name in sorted(scene.contents.assets.keys() & {*profiles, *(source.silver for source in scene.sources)}):
-        watched = list(_series(scene, name, profiles.get(name, []), first.date()))
-        found, is_judged = judge_asset(name, watched, settings, restarts)
-        anomalies += found
-        too_short += [] if is_judged else [name]
-    return anomalies, too_short
+def find_anomalies(scene: Scene, pasts: Mapping[str, Past], last_look: date | None) -> Search:
+    settings, assets = scene.settings.monitoring, scene.contents.assets
+    search = Search(
+        settings, {name: past for name, past in pasts.items() if name.partition("/")[0] in assets}, last_look
+    )
+    first = scene.now - min(length_of(settings.keep.observations), timedelta(days=MOST_DAYS + settings.baseline_days))
+    rows = scene.reader.rows(OBSERVABILITY_METRICS)
+    profiles = profiles_by_asset(scene.reader.database, rows, PRODUCTION, first)
+    for name in sorted(assets.keys() & {*profiles, *(source.silver for source in scene.sources)}):
+        search.judge_asset(name, _series(scene, name, profiles.get(name, []), first.date()))
+    return search
 
 
-def judge_asset(
-    asset: str, watched: Iterable[Series], settings: Monitoring, restarts: Mapping[str, date]
-) -> tuple[list[Anomaly], bool]:
-    anomalies, is_judged = [], False
-    for series in watched:
-        start = restarts.get(series_name(asset, series.column, series.metric), date.min)
-        points = [point for point in series.points if point.day >= start]
-        if len({point.value for point in points}) <= 1:
-            is_judged |= len(points) > settings.baseline_days
-            continue
-        verdicts = list(judge(points, series.scale, settings.baseline_days, settings.z_score))
-        if series.metric == "row_count" and not points[-1].value and verdicts[-1].status == "too_short":
-            # It takes no history to see that a table has been emptied.
-            before = next(point.value for point in reversed(points) if point.value)
-            verdicts[-1] = Verdict(points[-1], "anomalous", before)
-        is_judged |= bool(verdicts) and verdicts[-1].status != "too_short"
-        if spell := list(takewhile(lambda verdict: verdict.status == "anomalous", reversed(verdicts))):
-            last = spell[0]
-            figures = {"value": last.point.value, "expected": last.expected, "z": last.z and round(last.z, 1)}
-            place = {"asset": asset, "column": series.column, "metric": series.metric}
-            anomalies.append(
-                Anomaly.model_validate(place | figures | {"day": last.point.day, "since": spell[-1].point.day})
-            )
-    return anomalies, is_judged
+def _anomaly(asset: str, series: Series, last: Verdict, since: date) -> Anomaly:
+    return Anomaly(
+        asset=asset,
+        column=series.column,
+        metric=series.metric,
+        day=last.point.day,
+        since=since,
+        value=last.point.value,
+        expected=last.expected or 0,
+        z=last.z and round(last.z, 1),
+    )
 
 
 def _series(scene: Scene, name: str, profiles: list[ProfileRow], first: date) -> Iterator[Series]:

@@ -6,12 +6,12 @@ days and the same weekday's mean at today's level, and the one that has been err
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
-_WEEKS = 4
+_WEEK, _WEEKS = timedelta(days=7), 4
 # Seven points tell their own spread so poorly that 3% of good days would pass |Z| = 3. Four weeks' errors steady it.
 _ERRORS = 7 * _WEEKS
 _FEWEST_ERRORS = 3
@@ -54,23 +54,35 @@ class _Known(NamedTuple):
     weekday_mean: float | None
 
 
-def judge(points: Iterable[Point], scale: Scale, days: int, limit: float) -> Iterator[Verdict]:
+def judge(
+    points: Iterable[Point], scale: Scale, days: int, limit: float, settled: Mapping[date, bool] | None = None
+) -> Iterator[Verdict]:
+    """`settled` has the days that are not judged again, and says of each whether it was anomalous."""
     known: list[_Known] = []
     by_weekday: dict[int, list[float]] = defaultdict(list)
+    raised: dict[date, float] = {}
     for point in points:
         recent, peers = known[-days:], by_weekday[point.day.weekday()][-_WEEKS:]
         flat = _mean([each.value for each in recent]) if len(recent) >= days else None
         weekday_mean = _mean(peers) if peers else None
         weekly = None if weekday_mean is None else _at_todays_level(weekday_mean, recent, scale)
         today = _Known(point.value, flat, weekly, weekday_mean)
-        verdict = (
-            Verdict(point, "too_short") if flat is None else _judge(point, today, known, peers, scale, days, limit)
-        )
+        if point.is_whole and _is_habit(point, raised, scale):
+            verdict, today = Verdict(point, "normal", point.value), _Known(point.value, flat, None, None)
+            by_weekday[point.day.weekday()] = [raised[point.day - _WEEK]]
+        elif settled and point.day in settled:
+            verdict = Verdict(point, "anomalous" if settled[point.day] else "normal", flat)
+        elif flat is None:
+            verdict = Verdict(point, "too_short")
+        else:
+            verdict = _judge(point, today, known, peers, scale, days, limit)
         if point.is_whole or verdict.status != "normal":
             yield verdict
         # A handful of rows a day will be none now and again. Once that has been said, it is expected.
-        is_chance = scale.is_count and not point.value and (verdict.expected or 0) < _SELDOM_ZERO
-        if point.is_whole and (verdict.status != "anomalous" or (is_chance and len(set(peers)) > 1)):
+        is_few = scale.is_count and (verdict.expected or 0) < _SELDOM_ZERO and len({each.value for each in recent}) > 1
+        if verdict.status == "anomalous" and not (is_few and not point.value):
+            raised[point.day] = point.value
+        elif point.is_whole:
             known.append(today)
             by_weekday[point.day.weekday()].append(point.value)
 
@@ -97,20 +109,32 @@ def _judge(
         recent = [each.value for each in known[-days:]]
         deviation = math.sqrt(sum((each - flat) ** 2 for each in recent) / (days - 1))
         expected, spread = flat, max(deviation, flat_error)
-        alike = [each.value for each in past] if is_decided or not peers else peers
+        # Until a rhythm is known, the same weekday counts, unless the table is mostly empty anyway.
+        is_busy = 2 * sum(map(bool, recent)) > days
+        alike = peers if peers and is_busy and not is_decided else [each.value for each in past]
         if not is_decided and today.weekly is not None and _is_tiny(value, today.weekly, scale) and not is_zero:
             return Verdict(point, "normal", today.weekly)
 
-    spread = max(spread, point.noise, math.sqrt(abs(expected)) if scale.is_count else 0)
+    spread = math.hypot(spread, point.noise, math.sqrt(abs(expected)) if scale.is_count else 0)
     z = (value - expected) / spread if spread else None
     if (value < expected and not point.is_whole) or (value > expected and scale.falls_only):
         is_anomalous = False
-    elif is_zero or (scale.is_count and not expected):
-        # Rows on a day that usually has none are no fault.
-        is_anomalous = is_zero and all(alike)
+    elif is_zero and all(alike):
+        is_anomalous = True
+    elif scale.is_count and not expected:
+        is_anomalous = False  # rows on a day that usually has none are no fault
     else:
         is_anomalous = not _is_tiny(value, expected, scale) and (z is None or abs(z) > limit)
     return Verdict(point, "anomalous" if is_anomalous else "normal", expected, z)
+
+
+def _is_habit(point: Point, raised: Mapping[date, float], scale: Scale) -> bool:
+    """The third week running on one weekday, with good days between, is a new rhythm or a first week that was odd."""
+    if point.day - _WEEK not in raised:
+        return False
+    before = [raised.get(point.day - weeks * _WEEK) for weeks in (1, 2)]
+    is_alike = all(value is not None and _is_tiny(point.value, value, scale) for value in before)
+    return is_alike and sum(point.day - _WEEK < day < point.day for day in raised) < 3
 
 
 def _at_todays_level(weekday_mean: float, recent: Sequence[_Known], scale: Scale) -> float:

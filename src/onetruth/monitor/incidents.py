@@ -9,7 +9,7 @@ from onetruth.catalog.impact import impact
 from onetruth.errors import UsageError
 from onetruth.lake.observation_tables import INCIDENT_EVENTS
 from onetruth.lake.observations import observe_all
-from onetruth.monitor.anomalies import Anomaly
+from onetruth.monitor.anomalies import Anomaly, Past
 from onetruth.monitor.findings import Finding
 from onetruth.monitor.scene import Scene
 from onetruth.quality.schemas import SEVERITIES
@@ -22,8 +22,8 @@ _MOST_FINDINGS = 20
 
 class Memory(Value):
     last_id: int = 0
-    restarts: Mapping[str, date] = {}
-    """The day on which a series' accepted level began."""
+    last_look: date | None = None
+    series: Mapping[str, Past] = {}
     drift_accepted: Mapping[str, datetime] = {}
 
 
@@ -40,7 +40,7 @@ def recall(scene: Scene) -> Memory:
 def accept(scene: Scene, numbers: Sequence[int], anomalies: Sequence[Anomaly]) -> None:
     """Makes what the incidents found the normal state."""
     memory = recall(scene)
-    restarts, drifts = dict(memory.restarts), dict(memory.drift_accepted)
+    series, drifts = dict(memory.series), dict(memory.drift_accepted)
     standing = {incident.id: incident for incident in incidents(scene.lake.state).all().values()}
     for number in numbers:
         incident = standing.get(number)
@@ -50,13 +50,13 @@ def accept(scene: Scene, numbers: Sequence[int], anomalies: Sequence[Anomaly]) -
             drifts[incident.asset] = scene.now
         elif incident.kind == "anomaly":
             own = (incident.asset, *incident.affected)
-            restarts |= {anomaly.series: anomaly.since for anomaly in anomalies if anomaly.asset in own}
+            series |= {anomaly.series: Past(start=anomaly.since) for anomaly in anomalies if anomaly.asset in own}
         else:
             raise UsageError(
                 f"Incident {number} ({incident.kind}) breaks something that was declared, so it closes when the data "
                 "or the declaration changes. Only an anomaly or a drift can be accepted."
             )
-    _remember(scene, memory.model_copy(update={"restarts": restarts, "drift_accepted": drifts}))
+    remember(scene, memory.model_copy(update={"series": series, "drift_accepted": drifts}))
 
 
 def follow(scene: Scene, findings: Iterable[Finding]) -> Changes:
@@ -75,7 +75,7 @@ def follow(scene: Scene, findings: Iterable[Finding]) -> Changes:
     ended = {"status": "closed", "closed_at": scene.now}
     closed = [each.model_copy(update=ended) for key, each in standing.items() if key not in found]
     if opened:
-        _remember(scene, memory.model_copy(update={"last_id": opened[-1].id}))
+        remember(scene, memory.model_copy(update={"last_id": opened[-1].id}))
     records.save({str(each.id): each for each in (*opened, *updated, *closed)})
     events = (
         each.model_dump() | {"event_time": scene.now, "incident": each.id, "event": event}
@@ -112,5 +112,5 @@ def _incident(scene: Scene, number: int, findings: Sequence[Finding]) -> Inciden
     )
 
 
-def _remember(scene: Scene, memory: Memory) -> None:
+def remember(scene: Scene, memory: Memory) -> None:
     Documents(scene.lake.state, "monitor", Memory).save({"memory": memory})

@@ -12,7 +12,7 @@ from onetruth.monitor.baselines import Point, Scale
 
 _FEWEST_ROWS = 20
 _ROWS = Scale(share=0.25, amount=10, is_count=True)
-_NULLS = Scale(share=0.25, amount=0.03)
+_NULLS = Scale(share=0.5, amount=0.03)
 _UNIQUENESS = Scale(share=0.25, amount=0, falls_only=True)
 _DISTINCT = Scale(share=0.5, amount=1, is_count=True, falls_only=True)
 _MEAN_SHARE, _MEAN_DEVIATIONS = 0.1, 0.1

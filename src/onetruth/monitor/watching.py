@@ -11,7 +11,7 @@ from onetruth.lake.store import Lake
 from onetruth.monitor import findings
 from onetruth.monitor.alerting import Alerter, Sent
 from onetruth.monitor.anomalies import Anomaly, find_anomalies
-from onetruth.monitor.incidents import accept, follow, recall
+from onetruth.monitor.incidents import accept, follow, recall, remember
 from onetruth.monitor.scene import Scene, looking
 from onetruth.pipeline.events import project_name
 from onetruth.state.incidents import Incident, incidents
@@ -38,15 +38,17 @@ def watch(lake: Lake, accepted: Sequence[int] = (), now: datetime | None = None)
     records = incidents(lake.state)
     # A lock of its own, so that two monitors tell nobody twice, and a run that hangs silences neither.
     with FileLock(lake.root / "monitor.lock"), looking(lake, PRODUCTION, now or datetime.now(UTC)) as scene:
-        if accepted:
-            accept(scene, accepted, find_anomalies(scene, recall(scene).restarts)[0])
         memory, settings = recall(scene), scene.settings.monitoring
-        anomalies, too_short = find_anomalies(scene, memory.restarts)
+        if accepted:
+            accept(scene, accepted, find_anomalies(scene, memory.series, memory.last_look).anomalies)
+            memory = recall(scene)
+        search = find_anomalies(scene, memory.series, memory.last_look)
+        remember(scene, memory.model_copy(update={"series": search.pasts, "last_look": scene.now.date()}))
         found = (
             *findings.blocks(scene),
             *findings.warning_checks(scene),
             *findings.overdue(scene),
-            *findings.first_anomalies(scene, anomalies),
+            *findings.first_anomalies(scene, search.anomalies),
             *findings.drifts(scene, memory.drift_accepted),
         )
         changes = follow(scene, found)
@@ -60,8 +62,8 @@ def watch(lake: Lake, accepted: Sequence[int] = (), now: datetime | None = None)
             incidents=sorted(standing, key=lambda incident: (incident.tier, incident.id)),
             opened=changes.opened,
             closed=changes.closed,
-            anomalies=anomalies,
-            too_short=too_short,
+            anomalies=search.anomalies,
+            too_short=search.too_short,
             baseline_days=settings.baseline_days,
             alerts=alerts,
             notices=alerter.notices,
