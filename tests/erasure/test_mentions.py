@@ -75,7 +75,13 @@ def test_a_plain_value_is_not_sought_in_text(value):
 
 def test_cells_compare_without_case_padding_or_leading_zeros(database):
     assert as_compared(database, "\xa0STRAUSS\t", False) == as_compared(database, "Strauß", False)
-    assert [as_compared(database, text, True) for text in ("003", "+3.0", "30", "0", "3.5")] == ["3", "3", "30", "0", "3.5"]  # fmt: skip
+    assert [as_compared(database, text, True) for text in ("003", "+3.0", "30", "0", "3.5")] == [
+        "3",
+        "3",
+        "30",
+        "0",
+        "3.5",
+    ]
     assert as_compared(database, "003", False) == "003"
 
 

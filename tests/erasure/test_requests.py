@@ -104,6 +104,7 @@ def test_a_short_value_is_matched_only_in_its_own_columns(shop):
     text = (shop.root / "governance/sources.yml").read_text()
     first, between, last = text.split("{name: customer_id, type: bigint")
     shop.write("governance/sources.yml", f"{first}{mapped}{between}{mapped}, on_erase: blank{last}")
+    assert shop.erase("person", "id=003").tables == shop.erase(*CY).tables
     assert shop.erase("person", "id=003", yes=True).verified
     assert holders(shop, *HIS) == []
     assert shop.rows("select order_id, customer_id from gold.sales where order_id < 4 order by 1") == [
@@ -118,6 +119,15 @@ def test_a_short_value_is_matched_only_in_its_own_columns(shop):
     shop.publish()
     assert shop.column("select customer_id from silver.web__orders where order_id > 10 order by order_id") == [2, None]
     assert shop.revenue() == 82
+
+
+def test_a_refused_delivery_keeps_its_original_only_if_they_cannot_be_in_it(shop):
+    shop.erase(*CY, yes=True)
+    shop.write("landing/orders/login.csv", "<html>Please log in</html>")
+    shop.write("landing/orders/welcome.csv", "<html>Hello, cy&#64;example.com (Cy Lund)</html>")
+    shop.blocked()
+    assert len(holders(shop, "Please log in")) == 1
+    assert holders(shop, *HIS) == []
 
 
 def test_an_address_that_someone_else_has_too_is_no_alias(shop):

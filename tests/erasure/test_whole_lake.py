@@ -94,20 +94,46 @@ def build(root):
     lake.write("seeds/vips.csv", f"mail,perk\nada@example.com,tea\n{EMAIL},atlantis cruise\n")
     lake.model("stg_people", "select * replace (lower(trim(email)) as email) from {{ source('crm', 'people') }}")
     lake.model("towns", f"select town, count(*) as n, list(name) as names, now() as made from {PEOPLE} group by 1")
-    lake.model("hooked", f"select id, name from {PEOPLE}", materialized="table", post_hook="update {{ this }} set name = reverse(name)")  # fmt: skip
+    lake.model(
+        "hooked",
+        f"select id, name from {PEOPLE}",
+        materialized="table",
+        post_hook="update {{ this }} set name = reverse(name)",
+    )
     incremental = {"materialized": "incremental", "unique_key": "order_id"}
     joined = f"from {ORDERS} o left join {PEOPLE} b on b.id = o.buyer_id"
-    lake.model("sales", f"select order_id, amount, b.email, coalesce(b.town, '?') as town {joined} {NEW_ORDERS}", **incremental)  # fmt: skip
+    lake.model(
+        "sales", f"select order_id, amount, b.email, coalesce(b.town, '?') as town {joined} {NEW_ORDERS}", **incremental
+    )
     lake.model("nameless", f"select order_id, amount, b.born {joined} {NEW_ORDERS}", materialized="incremental")
     two_roles = "b.email as buyer, b.name as buyer_name, s.email as seller, s.name as seller_name"
-    lake.model("deals", f"select order_id, {two_roles} {joined} join {PEOPLE} s on s.id = seller_id {NEW_ORDERS}", **incremental)  # fmt: skip
-    lake.model("hashed", f"select sha1('salt' || email) as k, md5(email) as m, town from {PEOPLE}", materialized="incremental", unique_key="k")  # fmt: skip
-    lake.model("ranked", f"select row_number() over (order by id) as n, name from {PEOPLE}", materialized="incremental", unique_key="n")  # fmt: skip
-    lake.write("models/scored.py", "def model(dbt, session):\n    return dbt.ref('sales').project('*, amount * 2 as score')\n")  # fmt: skip
-    lake.write("snapshots/history.sql", f"""
+    lake.model(
+        "deals",
+        f"select order_id, {two_roles} {joined} join {PEOPLE} s on s.id = seller_id {NEW_ORDERS}",
+        **incremental,
+    )
+    lake.model(
+        "hashed",
+        f"select sha1('salt' || email) as k, md5(email) as m, town from {PEOPLE}",
+        materialized="incremental",
+        unique_key="k",
+    )
+    lake.model(
+        "ranked",
+        f"select row_number() over (order by id) as n, name from {PEOPLE}",
+        materialized="incremental",
+        unique_key="n",
+    )
+    lake.write(
+        "models/scored.py", "def model(dbt, session):\n    return dbt.ref('sales').project('*, amount * 2 as score')\n"
+    )
+    lake.write(
+        "snapshots/history.sql",
+        f"""
         {{% snapshot history %}} {{{{ config(unique_key='id', strategy='check', check_cols='all') }}}}
         select p.id, p.name, p.town, p.manager_email, m.name as manager
-        from {PEOPLE} p left join {PEOPLE} m on m.email = p.manager_email {{% endsnapshot %}}""")  # fmt: skip
+        from {PEOPLE} p left join {PEOPLE} m on m.email = p.manager_email {{% endsnapshot %}}""",
+    )
     lake.write("landing/people/all.csv", f"{HEADER}{OTHERS}3,Zelda Quillfeather,{OLD_EMAIL},,Atlantis I,1953-03-14\n")
     lake.write("landing/orders/1.csv", "order_id,buyer_id,seller_id,amount\n1,1,3,1\n2,3,1,2\n3,2,1,4\n")
     copies = [{"mail": EMAIL, "name": "Z. Quillfeather"}, {"mail": "ada@example.com"}]
@@ -218,7 +244,11 @@ def test_history_keeps_everyone_else(erased):
         [4, "Rome", "ada@example.com", "Ada Lund"],
     ]
     assert erased.column("select town from gold.hashed order by 1") == ["Bergen", "Oslo", "Rome"]
-    assert erased.column("select name from gold.ranked where name is not null order by n") == ["Ada Lund", "Marsh, Bo", "Cy Oake"]  # fmt: skip
+    assert erased.column("select name from gold.ranked where name is not null order by n") == [
+        "Ada Lund",
+        "Marsh, Bo",
+        "Cy Oake",
+    ]
 
 
 def test_her_orders_stay_as_a_left_join_would_leave_them(erased):

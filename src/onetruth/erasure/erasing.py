@@ -4,6 +4,7 @@ The clean files are written aside, and one transaction puts them all in place. S
 changed, and it starts over, or only deleting and proving are left.
 """
 
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -50,6 +51,8 @@ def erase(lake: Lake, request: Request, carry_out: bool, progress: Progress) -> 
                 return work.plan(journal)
             journal = work.replace(journal)
         certificate = work.finish(journal)
+        # The scratch folder holds their rows, and must not outlive the record that there is work left.
+        shutil.rmtree(lake.work)
         close_journal(lake, certificate)
         return certificate
 

@@ -41,6 +41,9 @@ def identify(lake: Lake, database: Database, scope: Scope, entity: Entity, attri
     known = named.model_copy(update={"keys": _keys(database, sieves, named)})
     # A part of a compound key, such as a name, is shared with other people.
     lasting = {*identity} if len(identity) == 1 else set()
+    for source in {sieve.source.name: sieve.source for sieve in sieves if sieve.owners([attribute])}.values():
+        keyed_by = (column.attribute or "" for column in source.columns if (column.name,) == source.key)
+        lasting.update(each for each in keyed_by if each.partition(".")[0] == entity.name.lower())
     values = _aliases(database, sieves, known, lasting | ({attribute} if distinctive(value) else set()))
     values[attribute] |= spellings
     subject = Subject(values={name: frozenset(found) for name, found in values.items() if found})

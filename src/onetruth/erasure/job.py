@@ -58,7 +58,7 @@ class Job:
         """Without the number of an `erasure` it is a trial, which writes only to the writer's scratch folder."""
         self.lake, self.database, self.scope, self.progress = lake, database, scope, progress
         self.subject, self.terms, self.erasure = subject, terms, erasure
-        self.secret = secret(lake.state, "erasure") if erasure else ""
+        self.secret = secret(lake.state, "erasure") if erasure else uuid.uuid4().hex
         self.mentions = subject.mentions(self.secret)
         self.finder = Finder(database, self.mentions.texts, self.mentions.are_in, self.mentions.blank)
         self.replacements: dict[str, Replacement] = {}

@@ -138,12 +138,11 @@ class Rows:
         if self._described is None:
             # A snapshot that has left the project has no lineage but the names of its columns.
             purged = {name for names in self._job.subject.purged.values() for name in names} & self._columns.keys()
-            content = set(self._columns)
         else:
             attributes, columns = set(map(str.lower, terms.attributes)), self._described.columns
             purged = {c.name for c in columns if terms.name in (c.licenses if carried else c.covered_by)}
             purged |= {c.name for c in columns if c.attribute in attributes and terms.name in c.licenses}
-            content = {column.name for column in columns if column.status != "constant"}
+        content = {column.name for column in self.steady if not column.name.startswith(("_", "dbt_"))}
         if purged and content <= purged:
             rewrite.deletions.append(sql.ALWAYS)
         for name in purged & self._columns.keys():

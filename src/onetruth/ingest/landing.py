@@ -152,6 +152,8 @@ class Landing:
                     shutil.move(out, self._lake.path(file))
                 flush(self._lake.path(file))
         except Refusal as refusal:
+            if original != kept:
+                self._screen_refused(batch, original)
             cause = self._kept_out.redact(str(refusal))
             return batch.model_copy(update={"outcome": "refused", "cause": cause, "file": None, "rows": 0})
         notes = map(self._kept_out.redact, made.notes)
@@ -163,9 +165,7 @@ class Landing:
 
         screened = screen(self._intake.database(), self._kept_out, self._source, batch, original, rows)
         if screened.is_clean:
-            kept = self._lake.path(original_file(batch.content_hash))
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(original, kept)
+            self._admit(batch, original)
         else:
             original.unlink()
             self._intake.warnings.append(
@@ -173,6 +173,17 @@ class Landing:
                 f"{screened.blanked:,} blanked in part. Its original is not kept."
             )
         return screened.batch
+
+    def _screen_refused(self, batch: Batch, original: Path) -> None:
+        from onetruth.ingest.keeping_out.screening import is_harmless
+
+        if is_harmless(self._kept_out, self._source, original, self._lake.work):
+            self._admit(batch, original)
+
+    def _admit(self, batch: Batch, original: Path) -> None:
+        kept = self._lake.path(original_file(batch.content_hash))
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(original, kept)
 
     def _keep_original(self, path: str, content_hash: str) -> bool:
         """Copies a file into the lake, where it cannot change while it is read. False if it has changed already."""

@@ -26,12 +26,26 @@ class Screened:
     """Whether the delivery's original may be kept."""
 
 
+def is_harmless(kept_out: KeptOut, source: Source, original: Path, scratch: Path) -> bool:
+    """For a refused delivery, whose columns cannot be told. Only a source that has none to screen can be cleared."""
+    stones = kept_out.tombstones
+    columns = mapped(source, stones.attributes.get(source.name, {})).columns
+    if any(kept_out.scopes_of(column.attribute or "") for column in columns):
+        return False
+    if any(source.name in stones.purged[name] for name in kept_out.licenses):
+        return False
+    try:
+        return not _texts(kept_out, source, original, scratch)
+    except Undecodable:
+        return False
+
+
 def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, original: Path, rows: Path) -> Screened:
     """Rewrites the Bronze file `rows` in place. The hashes give back the plain values that this delivery holds."""
     stones = kept_out.tombstones
     source = mapped(source, stones.attributes.get(source.name, {}))
     try:
-        texts = kept_out.texts_among(texts_in(original, rows.parent, list(filter(None, [source.read.encoding]))))
+        texts = _texts(kept_out, source, original, rows.parent)
         is_clean = not texts
     except Undecodable:
         texts, is_clean = kept_out.texts_among(texts_in(rows, rows.parent)), False
@@ -73,3 +87,7 @@ def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, 
         "layout": json.loads(mentions.redact_json(layout)),
     }
     return Screened(batch.model_copy(update=left), blanked, is_clean and not (deleted or blanked or left["purged"]))
+
+
+def _texts(kept_out: KeptOut, source: Source, original: Path, scratch: Path) -> frozenset[str]:
+    return kept_out.texts_among(texts_in(original, scratch, list(filter(None, [source.read.encoding]))))
