@@ -144,7 +144,9 @@ def _compile(
         built = old.model_dump(include={"run_id", "built_at", "batches", "appended"}) if old else {}
         columns = None if table.columns is None else tuple(TableColumn(*column) for column in table.columns)
         known = built if old and old.stamp == table.stamp else {}
-        tables.append(Table(table.name, table.node_id, table.relation, columns, table.queries, **known))
+        tables.append(
+            Table(table.name, table.node_id, table.relation, columns, table.queries, unseen=table.unseen, **known)
+        )
     # A batch says which Bronze column each Silver one is made from, but only under the contract that it landed with.
     landed = {table.name for table in tables if table.columns and (table.name or "").startswith("bronze.")}
     sources = {source.name for source in governance.decisions.sources if source.bronze in landed}

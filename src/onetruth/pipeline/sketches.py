@@ -17,7 +17,7 @@ from onetruth.cataloging.versions import code_stamp
 from onetruth.config.governance import Governance
 from onetruth.config.settings import Settings
 from onetruth.lake.hashes import FileHashes
-from onetruth.pipeline.inputs import project_files as project_files
+from onetruth.pipeline.inputs import project_files
 from onetruth.state.records import Asset, Watch
 from onetruth.values import Value, digest
 
@@ -31,6 +31,7 @@ class SketchedTable(Value):
     columns: tuple[tuple[str, str], ...] | None = None
     queries: tuple[str, ...] = ()
     """That of a full build last."""
+    unseen: tuple[str, ...] = ()
     stamp: str | None = None
     """Of the released version that it is, if it is one."""
 
@@ -42,6 +43,7 @@ class SketchedTable(Value):
             relation=asset.relation or (),
             columns=tuple((column.name, column.type) for column in asset.columns),
             queries=tuple(dict.fromkeys(filter(None, (asset.sql, asset.full_sql)))),
+            unseen=asset.unseen,
             stamp=asset.stamp,
         )
 
@@ -92,7 +94,7 @@ class Sketches:
         # Hashes of its own, since saving them forgets the files that were not asked for.
         hashes = FileHashes(self.cache / "preview")
         outside = Outside(self.tree, hashes, self.started, self.settings.clock)
-        files = outside.fingerprint(self.project_files(watch), read_at)
+        files = outside.fingerprint(self._files(watch), read_at)
         hashes.save()
         return digest(
             code_stamp("dbt"),
@@ -100,10 +102,10 @@ class Sketches:
             files,
             {name: os.environ.get(name) for name in watch.variables},
             repr(sorted(self.variables.items())),
-            [(source.name, source.contract_key) for source in self.governance.decisions.sources],
+            [(source.name, source.contract_key, source.system_columns) for source in self.governance.decisions.sources],
             self.settings.dbt,
             self.settings.layers,
         )
 
-    def project_files(self, watch: Watch) -> Iterator[str]:
+    def _files(self, watch: Watch) -> Iterator[str]:
         return (file for path in watch.paths for file in project_files(self.tree, path))

@@ -38,7 +38,7 @@ def sketch(lake: Lake, sketches: Sketches, progress: Progress) -> tuple[str, byt
         lease.hold(file for asset in held.assets.values() if asset.table for file in asset.table.files)
 
         graph = dbt.parse()
-        units = Units(graph, sources, sketches.settings)
+        units = Units(graph, sources, sketches.settings, sketches.governance.decisions.assets)
         edges = Edges(units, [held], {})
         kept = _unchanged(units, edges, sources, held.assets)
         changed = [name for name in edges.order if name not in kept]
@@ -81,12 +81,11 @@ def _scratch(lake: Lake, sketches: Sketches) -> Iterator[Setup]:
 
 def _unchanged(units: Units, edges: Edges, sources: tuple[Source, ...], held: Mapping[str, Asset]) -> dict[str, Asset]:
     """The released assets whose code and inputs are today's, each after those that it reads."""
-    kept = {
-        name: held[name]
-        for source in sources
-        for name in (source.bronze, source.silver)
-        if name in held and held[name].recipe.code == source.contract_key
-    }
+    kept = {}
+    for source in sources:
+        old = held.get(source.silver)
+        if old and old.recipe.code == source.contract_key and old.unseen == _source(source).unseen:
+            kept |= {name: held[name] for name in (source.bronze, source.silver) if name in held}
     for name in edges.order:
         unit, old = units.assets[name], held.get(name)
         same = old and not old.stale and old.recipe.code == unit.code and old.relation == unit.node.relation
@@ -114,12 +113,15 @@ def _put_in_place(lake: Lake, setup: Setup, units: Units, sources: tuple[Source,
             with suppress(QueryError):
                 database.run(statement)
         for source in (source for source in sources if source.silver not in kept):
+            table = _source(source)
             for relation in units.relations_of(source.silver):
-                create_view(database, relation, no_rows(_source(source).columns or ()))
+                create_view(database, relation, no_rows(c for c in table.columns or () if c[0] not in table.unseen))
 
 
 def _source(source: Source) -> SketchedTable:
-    return SketchedTable(name=source.silver, columns=tuple((c.name, c.type) for c in silver_columns(source)))
+    columns = tuple((column.name, column.type) for column in silver_columns(source))
+    unseen = () if source.system_columns else tuple(name for name, _ in columns if name.startswith("_"))
+    return SketchedTable(name=source.silver, columns=columns, unseen=unseen)
 
 
 def _table(units: Units, name: str, found: Sketch, old: Asset | None) -> SketchedTable:

@@ -78,7 +78,7 @@ def _of_the_code(base: Evidence, head: Evidence, old: Asset, new: Asset, is_told
         what = "its inputs, joins, filters or grouping" if after and after.shape else "its file"
         found.append(Difference(what="rows", before=None, after=f"{what} changed"))
     elif before and after and before.checksum != after.checksum and not (found or is_told):
-        found.append(Difference(what="file", before=None, after="edited, and its full build gives the same"))
+        found.append(Difference(what="file", before=None, after="edited, with no change found in its columns or rows"))
     return found
 
 

@@ -72,6 +72,21 @@ def new_findings(head: Evidence, before: Sequence[Finding], after: Sequence[Find
     return new, sum(len(findings) for key, findings in known.items() if key not in still)
 
 
+def held_up(base: Evidence, head: Evidence, findings: Sequence[Finding]) -> list[Finding]:
+    """The findings that stop what the change itself does: approve a definition, or map a column to an attribute."""
+    before, columns = subjects_of(base), base.catalog.columns_by_id()
+    done: set[tuple[str, str]] = set()
+    for name, subject in subjects_of(head).items():
+        approver = getattr(subject.thing, "approved_by", None)
+        if approver and (name not in before or getattr(before[name].thing, "approved_by", None) != approver):
+            done.add(("approve", name))
+    for key, column in head.catalog.columns_by_id().items():
+        if column.attribute and (key not in columns or columns[key].attribute != column.attribute):
+            done |= {("accept", key[0]), ("accept", f"attribute:{column.attribute}")}
+    stopping = (f for f in findings if any((action, f.subject) in done for action in f.blocks))
+    return [finding.model_copy(update={"blocking": True}) for finding in stopping]
+
+
 def reviewers(base: Evidence, head: Evidence, review: Review) -> tuple[Reviewer, ...]:
     owned: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for person, why, name in _concerns(base, head, review):

@@ -88,9 +88,15 @@ def _base(
 def compare(ref: str, commit: str, base: Evidence, head: Evidence, earlier: list[Finding]) -> Review:
     """`earlier` are the base's findings."""
     head = replace(head, base=base)
-    every = find(head, rule_book(head.governance).values())
+    rules, before = rule_book(head.governance), rule_book(base.governance)
+    every = find(head, rules.values())
+    # What a rule no longer finds because it was changed is not mended.
+    still = {(finding.rule, finding.subject) for finding in every}
+    earlier = [f for f in earlier if rules.get(f.rule) == before[f.rule] or (f.rule, f.subject) in still]
     breaking = tuple(finding for finding in every if finding.rule in BREAKING)
     findings, mended = consequences.new_findings(head, earlier, [f for f in every if f.rule not in BREAKING])
+    held = consequences.held_up(base, head, every)
+    findings = [*held, *(f for f in findings if f.model_copy(update={"blocking": True}) not in held)]
     changed = tuple(changes(base, head))
     found = Review(
         base=ref,

@@ -78,6 +78,13 @@ class Evidence:
         """The input that a table's name in the asset's query means."""
         for parent in self.parents(asset):
             relation = tuple(part.lower() for part in parent.relation)
-            if table in (relation[-len(table) :], (f"__dbt__cte__{parent.name.partition('.')[2]}",)):
+            pasted = (parent.name.partition(".")[2],) if parent.materialized == "ephemeral" else None
+            if table == relation[-len(table) :] or (table[-1].removeprefix("__dbt__cte__"),) == pasted:
                 return parent
         return None
+
+    def line_of(self, asset: Asset, parent: Asset) -> int:
+        """Where the asset's file names an input, or else its first line."""
+        node, name = self.node(asset), (parent.source or parent.node_id or "").lower().split(".")
+        in_dbt = name[2] if parent.version and len(name) > 2 else name[-1]
+        return node.refs.get(in_dbt, 1) if node else 1

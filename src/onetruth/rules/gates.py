@@ -24,6 +24,8 @@ def blockers(
     """
     if not (rules := blocking_rules(governance, action)):
         return []
+    # A column stands for its asset.
+    subjects = subjects and {*subjects, *(name.rpartition(".")[0] for name in subjects if name.count(".") > 1)}
     return [
         finding
         for finding in find(evidence(), rules, action)

@@ -10,7 +10,7 @@ from onetruth.rules.book import Rule, rule_book
 from onetruth.rules.checks.listing import BREAKING
 from onetruth.rules.evidence import Evidence
 from onetruth.rules.findings import Finding, find
-from onetruth.rules.subjects import is_named, subjects_of
+from onetruth.rules.subjects import package_of, subjects_of
 from onetruth.values import Value
 
 
@@ -86,14 +86,14 @@ def _wanted(evidence: Evidence, given: Collection[str]) -> set[str] | None:
 
 
 def _notices(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[str]:
+    subjects = subjects_of(evidence)
+    if foreign := sum(1 for subject in subjects.values() if package_of(evidence, subject)):
+        yield f"Most rules leave out the {foreign:,} things that installed packages define. See scope.packages."
     for waiver in evidence.governance.decisions.waivers:
-        used = any(
-            f.waiver == waiver or (f.rule == waiver.rule and is_named(f.subject, [waiver.subject])) for f in findings
-        )
+        used = any(subjects[f.subject].is_named([waiver.subject]) for f in findings if f.rule == waiver.rule.lower())
         if not used and (waiver.rule.lower() not in BREAKING or waiver.expires < evidence.today):
             place = evidence.governance.places["waivers", waiver.name]
             yield f"{place}: the waiver of {waiver.name} covers no finding. Remove it."
-    if (recorded := read_baseline(evidence.root)) and (
-        mended := len(recorded) - len(still_found(evidence, findings))
-    ) > 0:
+    recorded = read_baseline(evidence.root)
+    if recorded and (mended := len(recorded) - len(still_found(evidence, findings))) > 0:
         yield f"{FILE} has {counted(mended, 'mended finding')}, which could come back unseen. Run: onetruth check --fix"

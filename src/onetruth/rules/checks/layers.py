@@ -22,7 +22,8 @@ def reads_bronze(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
         if names := tuple(sorted({parent.name for parent in originals if parent.layer == "bronze"})):
             node = evidence.node(asset)
             message = f"{asset.name} reads Bronze: {listed(names)}."
-            yield Fault(asset.name, message, names, line=1, guessed=not (node and node.layer_declared))
+            line = evidence.line_of(asset, evidence.catalog.assets[names[0]])
+            yield Fault(asset.name, message, names, line, guessed=not (node and node.layer_declared))
 
 
 def reads_private(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
@@ -30,7 +31,8 @@ def reads_private(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
         private = [parent for parent in evidence.parents(asset) if parent.access == "private" and parent.domain]
         if foreign := [parent for parent in private if (parent.domain or "").lower() != (asset.domain or "").lower()]:
             said = listed(f"{parent.name} (private to {parent.domain})" for parent in foreign)
-            yield Fault(asset.name, f"{asset.name} reads {said}.", tuple(parent.name for parent in foreign), line=1)
+            names = tuple(parent.name for parent in foreign)
+            yield Fault(asset.name, f"{asset.name} reads {said}.", names, evidence.line_of(asset, foreign[0]))
 
 
 def cross_pipeline_join(evidence: Evidence, rule: Rule) -> Iterator[Fault]:

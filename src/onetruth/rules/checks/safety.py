@@ -12,9 +12,13 @@ from onetruth.rules.wording import listed
 
 
 def lapsed_declassification(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
+    before = evidence.base.catalog.columns_by_id() if evidence.base else {}
     for asset in evidence.assets():
         for column in asset.columns:
-            if column.lapsed and column.declassify:
+            # Where there is no release to remember what was judged, as in CI, the base stands in for it.
+            old = before.get((asset.name, column.name))
+            unjudged = old and old.declassify == column.declassify and old.calculation_key != column.calculation_key
+            if column.declassify and (column.lapsed or (unjudged and not column.declassify.fingerprint)):
                 message = (
                     f"The declassification of {asset.name}.{column.name} has lapsed: its calculation has changed since "
                     f"{column.declassify.by} judged it. Its fingerprint is now {column.calculation_key}."

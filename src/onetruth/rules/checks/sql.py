@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator, Sequence
 
+from onetruth.catalog.model import Asset
 from onetruth.errors import ConfigError
 from onetruth.rules.book import Rule
 from onetruth.rules.code.model import Shape, Spot
@@ -17,11 +18,20 @@ _GRAMMAR = frozenset(
 
 
 def select_star(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
-    return _spotted(evidence, lambda shape: shape.stars, "has SELECT * in its output, which takes every column of {}")
+    for asset, shape in evidence.shapes():
+        if shape.stars:
+            names = _inputs(evidence, asset, shape.stars)
+            message = f"{asset.name} has SELECT * in its output, which takes every column of {listed(names, 8)}."
+            yield Fault(asset.name, message, names, shape.stars[0].line)
 
 
 def table_alias(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
-    return _spotted(evidence, lambda shape: shape.unaliased, "joins {} without an alias")
+    for asset, shape in evidence.shapes():
+        if shape.unaliased:
+            names, first = _inputs(evidence, asset, shape.unaliased), shape.unaliased[0]
+            parent = evidence.parent_named(asset, (first.word,))
+            line = evidence.line_of(asset, parent) if parent and first.line == 1 else first.line
+            yield Fault(asset.name, f"{asset.name} joins {listed(names, 8)} without an alias.", names, line)
 
 
 def qualified_columns(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
@@ -63,3 +73,8 @@ def _spotted(evidence: Evidence, pick: Callable[[Shape], Sequence[Spot]], wordin
         if spots := pick(shape):
             words = tuple(spot.word for spot in spots)
             yield Fault(asset.name, f"{asset.name} {wording.replace('{}', listed(words, 8))}.", words, spots[0].line)
+
+
+def _inputs(evidence: Evidence, asset: Asset, tables: Sequence[Spot]) -> tuple[str, ...]:
+    found = ((spot.word, evidence.parent_named(asset, (spot.word,))) for spot in tables)
+    return tuple(parent.name if parent else word for word, parent in found)

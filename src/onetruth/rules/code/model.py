@@ -51,6 +51,8 @@ class NodeCode(Value):
     """Of its own file."""
     language: str = "sql"
     layer_declared: bool = False
+    refs: Mapping[str, int] = {}
+    """The line on which it first names an input, by that input's name in dbt."""
     unique: tuple[tuple[str, ...], ...] = ()
     not_null: tuple[str, ...] = ()
     """This and `unique` are the constraints of its enforced contract."""

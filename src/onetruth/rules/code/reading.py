@@ -16,6 +16,7 @@ from onetruth.rules.code.model import Code, MetricCode, NodeCode, Shape, Spot
 Reader = Callable[[str, str], Shape | None]
 """`read_shape`, or a cache in front of it."""
 
+_REFERS = re.compile(r"""\b(?:ref|source)\(\s*(?:['"][\w-]+['"]\s*,\s*)?['"](\w+)['"]""")
 _CREATES = re.compile(
     r"\bcreate\s+(?:or\s+replace\s+)?(?:temp\w*\s+)?(?:macro|function)\s+(?:if\s+not\s+exists\s+)?"
     r"""(?:(?:\{\{.*?\}\}|[\w"`]+)\.)*["`]?(\w+)""",
@@ -53,10 +54,19 @@ def _node(node: Node, shape: Shape | None, settings: Settings) -> NodeCode:
         checksum=node.checksum,
         language=node.language,
         layer_declared="layer" in node.meta or by_path,
+        refs=_refs(node),
         unique=tuple(constrained("primary_key", "unique")),
         not_null=tuple(name for names in constrained("primary_key", "not_null") for name in names),
         shape=shape,
     )
+
+
+def _refs(node: Node) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for number, line in enumerate(node.raw_code.split("\n"), 1):
+        for name in _REFERS.findall(line):
+            found.setdefault(name.lower(), number)
+    return found
 
 
 def _placed(shape: Shape, compiled: str, raw: str) -> Shape:
@@ -85,7 +95,7 @@ def _placed(shape: Shape, compiled: str, raw: str) -> Shape:
         rows=shape.rows,
         unaliased=tuple(map(place, shape.unaliased)),
         unqualified=tuple(map(place, shape.unqualified)),
-        calculated=tuple(map(place, shape.calculated)),
+        calculated=tuple(place(spot, rf"\bas\s+\W?{re.escape(spot.word)}\b") for spot in shape.calculated),
     )
 
 

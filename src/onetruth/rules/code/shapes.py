@@ -8,7 +8,7 @@ from onetruth.lineage.dialects import Rules, rules_for, words
 from onetruth.lineage.parsing import parse
 from onetruth.rules.code.inputs import INLINED, Inputs, inputs_of, name_of, own_nodes, selects_of
 from onetruth.rules.code.model import Join, Shape, Spot
-from onetruth.values import digest
+from onetruth.rules.code.rows import rows_mark
 
 _DATE_PARTS = words(
     """year years yy yyyy quarter quarters qq q month months mm m week weeks wk ww isoweek isoyear day days dd d dow doy
@@ -16,7 +16,6 @@ _DATE_PARTS = words(
     seconds ss s millisecond ms microsecond nanosecond epoch epoch_second date time monday sunday"""
 )
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
-_CHOOSING = ("from_", "joins", "where", "group", "having", "qualify", "limit", "distinct")
 
 
 def read_shape(sql: str, adapter: str) -> Shape | None:
@@ -52,7 +51,7 @@ def _shape(query: exp.Expr, rules: Rules) -> Shape:
             if isinstance(item, exp.Alias) and _calculates(item.this)
         ),
         joins=tuple(join for select in joining for join in _joins(select, inputs)),
-        rows=digest([_choosing(node) for node in nodes if isinstance(node, exp.Select | exp.SetOperation)]),
+        rows=rows_mark(nodes),
     )
 
 
@@ -75,15 +74,17 @@ def _unqualified(select: exp.Select, rules: Rules) -> Iterator[Spot]:
         return
     # None of these can take a table's name, or is a column at all.
     bare = {name.name.lower() for join in joins for name in join.args.get("using") or ()} | rules.system_columns
-    bare |= {item.alias.lower() for item in select.expressions if item.alias and item.alias != item.this.name}
+    aliases = {item.alias.lower(): item for item in select.expressions if item.alias}
     for source in inputs_of(select):
         alias = source.args.get("alias")
         bare.add(source.alias_or_name.lower())
         if isinstance(alias, exp.TableAlias) and not _is_relation(source):
             bare |= {column.name.lower() for column in alias.columns}
     outputs = {name.lower() for name in select.named_selects}
-    for column in select.walk(prune=lambda node: node is not select and isinstance(node, exp.Query | exp.Star)):
+    for column in select.dfs(prune=lambda node: node is not select and isinstance(node, exp.Query | exp.Star)):
         if not isinstance(column, exp.Column) or column.table or (name := column.name.lower()) in bare:
+            continue
+        if name in aliases and column.find_ancestor(exp.Alias) is not aliases[name]:
             continue
         is_argument = isinstance(column.parent, exp.Func | exp.Interval | exp.Kwarg | exp.PropertyEQ)
         clause = column.find_ancestor(exp.Order, exp.Group, exp.Having, exp.Qualify, exp.Pivot, exp.Lambda, exp.Select)
@@ -140,32 +141,6 @@ def _value_parts(value: exp.Expr) -> Iterator[exp.Expr]:
         return is_condition or isinstance(node, exp.Predicate | exp.Query)
 
     return (node for node in value.walk(prune=chooses) if not chooses(node))
-
-
-def _choosing(query: exp.Expr) -> list[str]:
-    if isinstance(query, exp.SetOperation):
-        return [query.key, str(query.args.get("distinct"))]
-    parts: list[exp.Expr] = []
-    for key in (*_CHOOSING, "order") if query.args.get("limit") else _CHOOSING:
-        found = query.args.get(key)
-        parts += found if isinstance(found, list) else [found] if found else []
-    return [word for part in parts for word in _words(part)]
-
-
-def _words(clause: exp.Expr) -> Iterator[str]:
-    def is_apart(node: exp.Expr) -> bool:
-        is_place = isinstance(node.parent, exp.Table) and node.arg_key in ("db", "catalog")
-        return is_place or bool(selects_of(node))
-
-    for node in clause.dfs(prune=is_apart):
-        if not is_apart(node):
-            own = [str(value) for key, value in node.args.items() if value and key != "quoted" and _is_plain(value)]
-            text = " ".join([node.key, *own])
-            yield text if isinstance(node, exp.Literal) else text.lower()
-
-
-def _is_plain(value: object) -> bool:
-    return not isinstance(value, exp.Expr | list)
 
 
 def _is_relation(source: exp.Expr) -> bool:
