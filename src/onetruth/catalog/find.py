@@ -9,7 +9,9 @@ from onetruth.catalog.model import Catalog, full_name
 from onetruth.errors import UsageError
 from onetruth.values import Value
 
-HitKind = Literal["asset", "metric", "product", "exposure", "entity", "attribute", "column"]
+HitKind = Literal[
+    "asset", "metric", "product", "exposure", "entity", "attribute", "vocabulary", "term", "relationship", "column"
+]
 
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -79,6 +81,13 @@ def _entries(catalog: Catalog) -> Iterator[_Entry]:
         for attribute in entity.attributes:
             name = f"{entity.name}.{attribute.name}"
             yield _Entry(name, "attribute", attribute.definition, entity.owner, None, attribute.name)
+    for vocabulary in catalog.vocabularies:
+        yield _Entry(vocabulary.name, "vocabulary", vocabulary.description, vocabulary.owner, None, vocabulary.name)
+        for term in vocabulary.terms:
+            meaning = ": ".join(filter(None, (term.label, term.definition)))
+            yield _Entry(f"{vocabulary.name}.{term.code}", "term", meaning, vocabulary.owner, None, term.code)
+    for each in catalog.relationships:
+        yield _Entry(each.name, "relationship", each.description or each.sentence, each.owner, None, each.name)
 
 
 def _score(entry: _Entry, wanted: list[str]) -> int:

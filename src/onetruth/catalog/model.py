@@ -11,6 +11,7 @@ from onetruth.config.checks import Check
 from onetruth.config.governance import AssetDecisions, Declassification, Product, Unfiltered
 from onetruth.config.labels import Layer, Tag
 from onetruth.config.meaning import Combination, Entity, License
+from onetruth.config.ontology import Domain, Relationship, Vocabulary
 from onetruth.lineage.model import Kind, Role
 from onetruth.values import Value
 
@@ -136,6 +137,8 @@ class AssetProperties(Value):
     deprecation_date: str | None = None
     freshness: str | None = None
     unfiltered: tuple[Unfiltered, ...] = ()
+    relationships: tuple[str, ...] = ()
+    """For a loaded source's tables, those of the ontology that have an end in them."""
     checks: tuple[Check, ...] = ()
     tests: tuple[AssetTest, ...] = ()
     run_id: str | None = None
@@ -214,6 +217,9 @@ class Catalog(Value):
     metrics: tuple[Metric, ...] = ()
     exposures: tuple[Exposure, ...] = ()
     entities: tuple[Entity, ...] = ()
+    domains: tuple[Domain, ...] = ()
+    vocabularies: tuple[Vocabulary, ...] = ()
+    relationships: tuple[Relationship, ...] = ()
     combinations: tuple[Combination, ...] = ()
     licenses: tuple[License, ...] = ()
     products: tuple[Product, ...] = ()

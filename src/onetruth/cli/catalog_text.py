@@ -8,12 +8,13 @@ from rich.text import Text
 from onetruth.catalog.describe import DescribedColumn, Description
 from onetruth.catalog.describe_meaning import AnyDescription, AttributeDescription, EntityDescription
 from onetruth.catalog.find import Found
+from onetruth.catalog.glossary import RelationshipDescription, VocabularyDescription
 from onetruth.catalog.graph import Lineage
 from onetruth.catalog.graph_values import ColumnNode
 from onetruth.catalog.impact import Affected, Impact
 from onetruth.catalog.trace import Trace
 from onetruth.cli.catalog_lines import by_asset, facts, indented, line, notices, reason_line, shortened, tags_of
-from onetruth.cli.catalog_meaning import attribute_lines, entity_lines
+from onetruth.cli.catalog_meaning import attribute_lines, entity_lines, relationship_lines, vocabulary_lines
 from onetruth.cli.catalog_tree import trace_tree
 from onetruth.failures import counted
 
@@ -118,6 +119,10 @@ def _affected(found: Affected) -> Iterator[RenderableType]:
 def any_description_text(found: AnyDescription) -> RenderableType:
     if isinstance(found, EntityDescription):
         return Group(*entity_lines(found))
+    if isinstance(found, VocabularyDescription):
+        return Group(*vocabulary_lines(found))
+    if isinstance(found, RelationshipDescription):
+        return Group(*relationship_lines(found))
     return Group(*attribute_lines(found)) if isinstance(found, AttributeDescription) else describe_text(found)
 
 
@@ -153,6 +158,7 @@ def _facts(asset: Description) -> list[tuple[str, str | Sequence[str] | None]]:
         ("Deprecated", asset.deprecation_date and asset.deprecation_date[:10]),
         ("Contract", "enforced" if asset.contract else None),
         ("Key", asset.key),
+        ("Relationships", asset.relationships),
         ("Freshness", asset.freshness),
         ("Unfiltered", [f"by {each.policy}, says {each.by}: {each.reason}" for each in asset.unfiltered]),
         ("File", asset.file),

@@ -10,11 +10,12 @@ from pydantic import Field
 
 from onetruth.config.access import Mask, Role, RowPolicy, User, Workload
 from onetruth.config.checks import Check
+from onetruth.config.inheritance import resolved
 from onetruth.config.labels import Tag, Tier
 from onetruth.config.masters import Master
 from onetruth.config.meaning import Attribute, Combination, Entity, License, Named, attributes_of
 from onetruth.config.monitoring import Owner
-from onetruth.config.ontology import Relationship, Vocabulary
+from onetruth.config.ontology import Domain, Relationship, Vocabulary
 from onetruth.config.proposals import Declined
 from onetruth.config.rules import RuleDecisions, Waiver
 from onetruth.config.search import IndexedRecords, Question
@@ -135,6 +136,7 @@ class Decisions(Value):
     waivers: tuple[Waiver, ...] = ()
     owners: tuple[Owner, ...] = ()
     masters: tuple[Master, ...] = ()
+    domains: tuple[Domain, ...] = ()
     vocabularies: tuple[Vocabulary, ...] = ()
     relationships: tuple[Relationship, ...] = ()
     indexed_records: tuple[IndexedRecords, ...] = ()
@@ -182,7 +184,7 @@ def load_governance(root: Path) -> Governance:
                     raise ConfigError(f'{place}: "{entry.name}" is in {key} twice. The other is at {taken[identity]}.')
                 taken[identity] = places[key, entry.name] = place
                 entries.append(entry)
-    decisions = Decisions.model_validate(merged)
+    decisions = resolved(Decisions.model_validate(merged), root, places)
     _require_known_names(decisions, places)
     return Governance(decisions, places)
 

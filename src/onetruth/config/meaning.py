@@ -27,6 +27,12 @@ class Attribute(Named):
     sensitivity: tuple[Tag, ...] = ()
     owner: str | None = None
     steward: str | None = None
+    column: str | None = None
+    """What its entity's asset calls it, if not `name`."""
+    held: bool | None = None
+    """False if its entity's asset lacks it. That needs saying only of a dbt model, whose columns no file lists."""
+    inherited_from: str | None = None
+    """The attribute that it is, as `entity.attribute`. It is worked out from `is-a`, and never written."""
 
 
 class Entity(Named):
@@ -39,6 +45,14 @@ class Entity(Named):
     steward: str | None = None
     key: tuple[str, ...] = ()
     attributes: tuple[Attribute, ...] = ()
+    domain: str | None = None
+    asset: str | None = None
+    """The one with a row for each of them. A mastered entity needs none."""
+    label: str | None = None
+    """The attribute or column that people know a record by. Without it, that is `name`."""
+
+    def attribute(self, name: str) -> Attribute | None:
+        return next((each for each in self.attributes if each.name.lower() == name.lower()), None)
 
     def in_full(self, attribute: Attribute) -> Attribute:
         """The attribute, with what it takes from its entity."""

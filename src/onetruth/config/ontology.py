@@ -1,11 +1,200 @@
-"""Vocabularies and relationships."""
+"""Domains, vocabularies and relationships."""
 
+import re
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from onetruth.errors import suggest
 from onetruth.values import Value
+
+RelationshipType = Literal["references", "classifies", "contains", "derives-from", "is-a"]
+Cardinality = Literal["one-to-one", "many-to-one", "one-to-many", "many-to-many"]
+
+# A double underscore parts the names of generated models and columns.
+WORD = re.compile(r"(?!.*__)[A-Za-z]([A-Za-z0-9_]*[A-Za-z0-9])?")
+WORD_RULE = "Use letters, digits and single underscores, with a letter first."
+
+_CARDINALITIES: dict[RelationshipType, tuple[Cardinality, ...]] = {
+    "references": ("many-to-one", "one-to-one", "one-to-many", "many-to-many"),
+    "classifies": ("many-to-one",),
+    "contains": ("one-to-many", "one-to-one"),
+    "is-a": ("one-to-one", "many-to-one"),
+    "derives-from": ("many-to-one", "one-to-one", "one-to-many", "many-to-many"),
+}
+
+
+def _word(name: str) -> str:
+    if not WORD.fullmatch(name):
+        raise ValueError(f'"{name}" cannot be part of a table\'s name. {WORD_RULE}')
+    return name
+
+
+Word = Annotated[str, AfterValidator(_word)]
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given), Field(min_length=1)
+]
+
+
+class Domain(Value):
+    """Makes its file a manifest: the entities, vocabularies and relationships there are this domain's."""
+
+    name: str
+    version: str
+    description: str | None = None
+    owner: str | None = None
+
+
+class Term(Value):
+    code: str
+    label: str
+    definition: str | None = None
+    properties: dict[Word, str] = Field(default_factory=dict)
+
+
+class CodeMapping(Value):
+    source: str
+    """A source, a system with all its sources, or an asset."""
+    codes: dict[str, str] = Field(min_length=1)
+    """The vocabulary's code for each of the source's."""
 
 
 class Vocabulary(Value):
-    name: str
+    name: Word
+    description: str | None = None
+    domain: str | None = None
+    owner: str | None = None
+    terms: tuple[Term, ...] = ()
+    asset: str | None = None
+    """In place of `terms`, the asset that lists them. The next three name its columns."""
+    code: str = "code"
+    label: str = "label"
+    properties: tuple[Word, ...] = ()
+    mappings: tuple[CodeMapping, ...] = ()
+
+    @property
+    def further_columns(self) -> tuple[str, ...]:
+        return self.properties or tuple(dict.fromkeys(name for term in self.terms for name in term.properties))
+
+    @model_validator(mode="after")
+    def _codes_fit(self) -> Self:
+        if bool(self.terms) == bool(self.asset):
+            raise ValueError(f"the vocabulary {self.name} needs either terms, or the asset that lists them.")
+        if self.terms and (self.code, self.label, self.properties) != ("code", "label", ()):
+            raise ValueError(f"code, label and properties name an asset's columns, and {self.name} has terms instead.")
+        codes = [term.code for term in self.terms]
+        columns = ["code", "label", *["definition"] * bool(self.terms), *map(str.lower, self.further_columns)]
+        sources = [mapping.source.lower() for mapping in self.mappings]
+        for noun, names in (("code", codes), ("column", columns), ("source", sources)):
+            if twice := [name for name, count in Counter(names).items() if count > 1]:
+                raise ValueError(f'the vocabulary {self.name} has the {noun} "{twice[0]}" twice.')
+        return self
+
+
+class Through(Value):
+    """The asset with a row for each pair."""
+
+    asset: str
+    from_: Names = Field(alias="from")
+    to: Names
+
+    model_config = Value.model_config | {"serialize_by_alias": True}
+
+
+class Aggregate(Value):
+    name: Word
+    function: Literal["sum", "avg", "min", "max", "count", "count_distinct"]
+    of: str
 
 
 class Relationship(Value):
-    name: str
+    name: Word
+    type: RelationshipType = "references"
+    from_: Names = Field(alias="from")
+    to: Names
+    """These two are `entity.property`, or several for a compound key."""
+    cardinality: Cardinality | None = None
+    inverse: Word | None = None
+    """Its name when it is followed backwards."""
+    description: str | None = None
+    domain: str | None = None
+    owner: str | None = None
+    from_asset: str | None = None
+    to_asset: str | None = None
+    """These two say which source of a mastered entity has the property."""
+    through: Through | None = None
+    orphans: Literal["warn", "fail"] = "warn"
+    nest: tuple[str, ...] | None = None
+    aggregates: tuple[Aggregate, ...] = ()
+
+    model_config = Value.model_config | {"serialize_by_alias": True}
+
+    @property
+    def subject(self) -> str:
+        """The entity that it leads from, in lower case."""
+        return self.from_[0].partition(".")[0].lower()
+
+    @property
+    def object(self) -> str:
+        """The entity or vocabulary that it leads to."""
+        return self.to[0].partition(".")[0].lower()
+
+    @property
+    def from_properties(self) -> tuple[str, ...]:
+        return _properties(self.from_)
+
+    @property
+    def to_properties(self) -> tuple[str, ...]:
+        return _properties(self.to)
+
+    @property
+    def multiplicity(self) -> Cardinality:
+        return self.cardinality or ("many-to-many" if self.through else _CARDINALITIES[self.type][0])
+
+    @property
+    def sentence(self) -> str:
+        how = self.type if self.type == "derives-from" else f"{self.type}, {self.multiplicity}"
+        return f"{self.name}: {', '.join(self.from_)} -> {', '.join(self.to)} ({how})"
+
+    @model_validator(mode="after")
+    def _keys_fit(self) -> Self:
+        what, allowed = f"the relationship {self.name}", _CARDINALITIES[self.type]
+        if self.multiplicity not in allowed:
+            raise ValueError(f"{what} is of the type {self.type}, which is {' or '.join(allowed)}.")
+        if self.type != "derives-from" and (self.multiplicity == "many-to-many") != bool(self.through):
+            raise ValueError(f"{what} needs through, the asset with a row for each pair, just if it is many-to-many.")
+        if self.type != "contains" and (self.nest is not None or self.aggregates):
+            raise ValueError(f"nest and aggregates go with the type contains, and {what} is of the type {self.type}.")
+        names = [aggregate.name.lower() for aggregate in self.aggregates]
+        if twice := [name for name in names if names.count(name) > 1 or name == "count"]:
+            raise ValueError(f'{what} has an aggregate "{twice[0]}" already. Give this one another name.')
+        self._require_ends(what)
+        return self
+
+    def _require_ends(self, what: str) -> None:
+        for key, names in (("from", self.from_), ("to", self.to)):
+            if len({name.partition(".")[0].lower() for name in names}) > 1:
+                raise ValueError(f"{what} has properties of several entities in {key}.")
+            bare = (self.type == "is-a" or (self.type, key) == ("classifies", "to")) and len(names) == 1
+            if not bare and len(_properties(names)) != len(names):
+                raise ValueError(f'{what} has "{names[0]}" in {key}. Write entity.property.')
+        own, other = self.from_properties, self.to_properties
+        if self.type == "classifies":
+            if other or len(own) != 1:
+                raise ValueError(f"{what} classifies, so it leads from one property to the name of a vocabulary.")
+        elif self.type == "derives-from":
+            if len(own) != 1 or self.through:
+                raise ValueError(f"{what} derives one property, and has no through. Write one for each property.")
+        else:
+            pairs = [(own, self.through.from_), (other, self.through.to)] if self.through else [(own, other)]
+            if uneven := [(len(one), len(two)) for one, two in pairs if len(one) != len(two)]:
+                raise ValueError(f"{what} pairs {uneven[0][0]} properties with {uneven[0][1]}.")
+
+
+def _properties(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(filter(None, (name.partition(".")[2] for name in names)))
+
+
+def unknown(noun: str, name: str, known: "set[str] | list[str]") -> str:
+    return f'No {noun} is named "{name}".{suggest(name, known)}'

@@ -77,7 +77,8 @@ def _entity(scope: Scope, request: Request) -> Entity:
     attributes = [attribute.name.lower() for attribute in entities[name].attributes]
     if request.attribute not in attributes:
         raise UsageError(f"The entity {name} has no such attribute.{suggest(request.attribute, attributes)}")
-    return entities[name]
+    inherited = entities[name].attributes[attributes.index(request.attribute)].inherited_from
+    return entities[inherited.partition(".")[0] if inherited else name]
 
 
 def _ended_license(scope: Scope, name: str) -> License:

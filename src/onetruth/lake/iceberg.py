@@ -86,7 +86,7 @@ def write_metadata(root: Path, name: str, table: Table, previous: Table | None =
             "snapshots": [snapshot],
             "snapshot-log": [{"snapshot-id": snapshot_id, "timestamp-ms": snapshot.timestamp_ms}],
             # Releases share data files, so an outside engine must not delete any.
-            "properties": {"gc.enabled": "false"},
+            "properties": {**table.properties, "gc.enabled": "false"},
         }
     )
     with replacing(root / table.metadata) as draft:

@@ -1,7 +1,7 @@
 """Makes new versions of Iceberg tables. None is visible until a release or a live pointer names it."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
@@ -15,16 +15,25 @@ from onetruth.state.records import Table
 
 
 def table_of(
-    lake: Lake, name: str, columns: Sequence[Column], files: Sequence[str], rows: int, previous: Table | None
+    lake: Lake,
+    name: str,
+    columns: Sequence[Column],
+    files: Sequence[str],
+    rows: int,
+    previous: Table | None,
+    properties: Mapping[str, str] | None = None,
 ) -> Table:
     """A version that holds `files`, which are in the lake already. It is `previous` itself if nothing differs."""
-    if previous and (previous.columns, previous.files) == (tuple(columns), tuple(files)):
+    if properties is None:
+        properties = previous.properties if previous else {}
+    held = {"columns": tuple(columns), "files": tuple(files), "properties": properties}
+    if previous and all(getattr(previous, key) == value for key, value in held.items()):
         return previous
     from onetruth.lake.iceberg import write_metadata
 
     sequence = previous.sequence + 1 if previous else 1
     metadata = new_metadata_file(name, sequence)
-    table = Table(columns=tuple(columns), files=tuple(files), rows=rows, metadata=metadata, sequence=sequence)
+    table = Table.model_validate(held | {"rows": rows, "metadata": metadata, "sequence": sequence})
     write_metadata(lake.root, name, table, previous)
     return table
 

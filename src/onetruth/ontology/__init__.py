@@ -1,1 +1,1 @@
-"""Compiles the ontology into dbt files, and proposes relationships."""
+"""Compiles the ontology into dbt files, and proposes keys and relationships for it."""

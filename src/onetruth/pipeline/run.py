@@ -14,6 +14,7 @@ from onetruth.lake.store import Lake, Progress
 from onetruth.pipeline.context import Context, Request, locked
 from onetruth.pipeline.events import Events
 from onetruth.pipeline.inputs import InputCheck
+from onetruth.pipeline.modelling import explained, generate_first
 from onetruth.pipeline.results import RunResult, save_last_run
 from onetruth.pipeline.supplying import land
 from onetruth.state.records import Batch, Release
@@ -58,6 +59,7 @@ def _release(context: Context, supplies: Sequence[Supply], events: Events) -> _E
     if not request.select and (refused := [failure for supply in supplies for failure in supply.failures]):
         return _Ending("blocked", parent, failures=refused)
 
+    generate_first(context)
     check = InputCheck(context, supplies)
     if check.is_current():
         events.complete()
@@ -71,7 +73,7 @@ def _release(context: Context, supplies: Sequence[Supply], events: Events) -> _E
     graph, build = building.build(context, supplies)
     context.intake.warnings.extend(build.warnings)
     if build.failures:
-        return _Ending("blocked", parent, failures=build.failures)
+        return _Ending("blocked", parent, failures=explained(context, build.failures))
 
     candidate = publishing.examine(context, graph, build)
     if candidate.failures:

@@ -9,6 +9,7 @@ from onetruth.failures import Failure
 from onetruth.ingest.deriving import Supply, derive
 from onetruth.ingest.landing import Landing
 from onetruth.pipeline.context import Context
+from onetruth.pipeline.modelling import describe_bronze, with_relationships
 from onetruth.state import releases
 from onetruth.state.records import PRODUCTION, Asset, Batch, Contents
 
@@ -31,6 +32,7 @@ def land(context: Context) -> tuple[list[Batch], list[Supply]]:
             if new := Landing(context.intake, source).land(context.outside.hashes):
                 context.intake.spend({source.bronze: perf_counter() - started})
                 landed += new
+        describe_bronze(context)
         if landed:
             from onetruth.pipeline.observing import observe_deliveries
 
@@ -67,7 +69,8 @@ def advance(
         elif result.assets.keys() >= set(quarantine.referenced.values()):
             try:
                 tables = source_tables(context.intake, Making(supply, quarantine, keys[name]), earlier, result.assets)
-                result.assets.update({source.bronze: tables.bronze, name: tables.silver})
+                result.assets.update({source.bronze: with_relationships(context, source, tables.bronze)})
+                result.assets[name] = tables.silver
             except Refusal as refusal:
                 result.failures.append(Failure(kind="error", asset=name, message=str(refusal), owner=source.owner))
     return result

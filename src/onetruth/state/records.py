@@ -22,6 +22,7 @@ class Table(Value):
     rows: int
     metadata: str
     sequence: int
+    properties: Mapping[str, str] = {}
 
 
 class Reads(Value):

@@ -105,7 +105,9 @@ def _decide_column(entry: _Entry, found: AssetColumn, column: DraftColumn) -> No
         if column.attribute:
             # A second mapping replaces the first, but must not lift its tags.
             column.sensitivity |= set(entry.references.attributes[column.attribute].sensitivity)
-        column.attribute = attribute
+        meant = entry.references.attributes[attribute]
+        column.attribute = meant.inherited_from or attribute
+        column.sensitivity |= set(meant.sensitivity if meant.inherited_from else ())
     if found.inputs is None:
         return
     origins = list(filter(None, map(entry.references.column, found.inputs)))

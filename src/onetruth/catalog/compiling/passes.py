@@ -10,6 +10,7 @@ from onetruth.catalog.compiling.facts import Facts
 from onetruth.catalog.compiling.hooks import weigh_hooks
 from onetruth.catalog.compiling.landed import link_loaded_sources
 from onetruth.catalog.compiling.lapses import judge_declassifications
+from onetruth.catalog.compiling.ontology import apply_ontology
 from onetruth.catalog.compiling.outline import attach_tests, outline
 from onetruth.catalog.compiling.own_columns import follow_own_columns
 from onetruth.catalog.compiling.protections import apply_protections
@@ -30,6 +31,7 @@ PASSES = (
     weigh_unseen_sql,
     keep_earlier_rows,
     apply_decisions,
+    apply_ontology,
     follow_own_columns,
     apply_protections,
     judge_declassifications,
@@ -52,6 +54,9 @@ def compile_catalog(facts: Facts) -> Catalog:
         metrics=metrics(draft),
         exposures=exposures(draft),
         entities=decisions.entities,
+        domains=decisions.domains,
+        vocabularies=decisions.vocabularies,
+        relationships=decisions.relationships,
         combinations=decisions.combinations,
         licenses=decisions.licenses,
         products=tuple(

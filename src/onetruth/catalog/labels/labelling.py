@@ -44,9 +44,10 @@ class Labelling:
     def implied(self, labels: Collection[str]) -> set[str]:
         """An attribute brings its tags and its licences, and a licence the tag `licensed`."""
         attributes = set(named(labels, ATTRIBUTE))
+        attributes |= {self.attributes[name].inherited_from or name for name in attributes & self.attributes.keys()}
         tags = (tag for name in attributes & self.attributes.keys() for tag in self.attributes[name].sensitivity)
         licenses = (terms.name for terms in self.catalog.licenses if attributes & set(map(str.lower, terms.attributes)))
-        found = {*labels, *labels_of(tags, (), licenses)}
+        found = {*labels, *labels_of(tags, attributes, licenses)}
         return found | {"licensed"} if named(found, LICENSE) else found
 
     def raised(self, asset: Asset, column: CatalogColumn) -> Iterator[Combination]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from onetruth.catalog.holdings import held_columns
 from onetruth.catalog.labels.flow import WHOLE_ROW
 from onetruth.catalog.labels.labelling import Labelling
 from onetruth.catalog.labels.marks import in_effect, labels_of, lasting, with_labels
@@ -32,7 +33,8 @@ def as_of_today(
     `unbuilt` holds tags in dbt's files, which may be newer than any build.
     """
     contracts = (entry for source in decisions.sources for entry in source_decisions(source))
-    entries = _Entries([*unbuilt, *contracts, *decisions.assets])
+    held = (entry for _, entry in held_columns(decisions))
+    entries = _Entries([*unbuilt, *contracts, *held, *decisions.assets])
     successors = [_Successors(catalog, entries) for catalog in newest]
     assets = {
         name: _Today(asset, [each.of(asset) for each in successors], entries, decisions).asset()

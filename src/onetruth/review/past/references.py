@@ -11,6 +11,7 @@ from onetruth.config.editing import Edit, Entry, name_of
 from onetruth.errors import UsageError
 from onetruth.review.past.dbt_files import PROJECT, DbtFiles
 from onetruth.review.past.entries import DBT_KEYS, YAML
+from onetruth.review.past.ontology import keep_place
 
 Fields = dict[str, tuple[str, ...]]
 Slot = tuple[Entry, str]
@@ -60,6 +61,8 @@ class References:
         def renamed(text: str) -> str:
             return _with_prefix(text, old.lower(), new)
 
+        if attribute:
+            keep_place(self._edit, entity, attribute, new.partition(".")[2])
         for fields in (_ATTRIBUTES, *([] if attribute else [_ENTITIES])):
             for holder, key in self._slots(fields, entity):
                 holder[key] = _each(holder[key], renamed)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from onetruth.catalog.model import Asset
+from onetruth.config.inheritance import origin_of
 from onetruth.errors import ConfigError
 from onetruth.rules.book import Rule
 from onetruth.rules.checks.layers import NUMBER
@@ -23,7 +24,8 @@ _FAMILIES = {
 def key_not_implemented(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
     mapped = {column.attribute for asset in evidence.assets() for column in asset.columns}
     for entity in evidence.catalog.entities:
-        if parts := tuple(name for name in entity.key if f"{entity.name}.{name}".lower() not in mapped):
+        key = (attribute for attribute in map(entity.attribute, entity.key) if attribute)
+        if parts := tuple(attribute.name for attribute in key if origin_of(entity, attribute) not in mapped):
             message = f"No column implements {listed(parts)}, which the business key of {entity.name} needs."
             yield Fault(f"entity:{entity.name}".lower(), message, parts)
 

@@ -1,0 +1,36 @@
+"""Keeps what the ontology finds by an attribute's name, when that name changes."""
+
+from onetruth.config.editing import Edit, Entry, name_of, named
+from onetruth.errors import UsageError
+
+
+def keep_place(edit: Edit, entity: str, old: str, new: str) -> None:
+    """`entity` and `old` are in lower case."""
+    for each in edit.entries("relationships"):
+        if each.get("type") == "is-a" and _entity_at(each["to"]) == entity:
+            raise UsageError(
+                f"{_entity_at(each['from'])} inherits {entity}.{old}, and its columns may be found by that name. "
+                "Rename it in the files, with previous_names, and give each heir's attribute its column."
+            )
+    found = edit.find("entities", entity)
+    attribute = named(found.get("attributes", []), old) if found else None
+    if not (found and attribute and found.get("asset")):
+        return
+    if str(found.get("label", "name")).lower() == old:
+        found["label"] = new
+    if "column" not in attribute and "held" not in attribute and _is_found_by_name(edit, found["asset"].lower(), old):
+        attribute["column"] = name_of(attribute)
+
+
+def _entity_at(end: str | list[str]) -> str:
+    return (end if isinstance(end, str) else end[0]).partition(".")[0].lower()
+
+
+def _is_found_by_name(edit: Edit, asset: str, name: str) -> bool:
+    def is_it(source: Entry) -> bool:
+        table = name_of(source).lower().replace(".", "__")
+        return asset in (name_of(source).lower(), table, f"silver.{table}")
+
+    source = next(filter(is_it, edit.entries("sources")), None)
+    column = named(source["columns"], name) if source else None
+    return source is None or (column is not None and "attribute" not in column)
