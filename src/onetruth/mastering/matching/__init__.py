@@ -1,0 +1,1 @@
+"""Decides which records are one entity. It reads no file, table or clock."""

@@ -1,0 +1,78 @@
+"""How alike the text of two records is, by the cosine of their trigrams' TF-IDF vectors."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_matrix
+
+from onetruth.mastering.matching import terms
+from onetruth.mastering.matching.arrays import Flags, Floats, Ints, unpacked
+from onetruth.mastering.matching.records import Records
+
+_WEIGHTS = {"title": 1, "organization": 1, "person_name": 1, "identifier": 1, "address": 0.7, "phone": 0.7}
+_WEIGHTS |= {"email": 0.7, "text": 0.35, "place": 0.35}
+_NAME_SHARE = 0.4
+_NOT_NUMBERS = re.compile(r"[^0-9]+")
+
+
+class Likeness:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    def of(self, left: Ints, right: Ints) -> Floats:
+        """Partly of the names, and partly of all text together, since a word may be in another field."""
+        codes, (present, vectors, squares) = self._names[0], self._name_vectors
+        one, other = codes[left], codes[right]
+        # One name may be the other with more words, which a cosine alone holds against it.
+        contained = np.maximum(terms.overlap(squares, present, one, other), terms.overlap(squares, present, other, one))
+        name = (terms.overlap(vectors, vectors, one, other) + contained) / 2
+        return _NAME_SHARE * name + (1 - _NAME_SHARE) * terms.overlap(self._whole, self._whole, left, right)
+
+    def other_numbers(self, left: Ints, right: Ints) -> Flags:
+        one, other = self._names[0][left], self._names[0][right]
+        counts = np.diff(self._numbers.indptr)
+        differ: Flags = terms.overlap(self._numbers, self._numbers, one, other) < np.minimum(counts[one], counts[other])
+        return differ
+
+    @cached_property
+    def _names(self) -> tuple[Ints, list[str]]:
+        first, *others = self._records.naming
+        if not others:
+            return first.codes, first.values
+        codes, names = pd.factorize(sum((" " + f.texts[f.codes] for f in others), first.texts[first.codes]))
+        return codes, [name.strip() for name in names]
+
+    @cached_property
+    def _name_vectors(self) -> tuple[terms.Terms, terms.Terms, terms.Terms]:
+        present = terms.trigrams(self._names[1])
+        vectors = terms.weighted(present)
+        return present, vectors, csr_matrix(vectors.multiply(vectors))
+
+    @cached_property
+    def _numbers(self) -> terms.Terms:
+        return terms.words([_NOT_NUMBERS.sub(" ", name).strip() for name in self._names[1]])
+
+    @cached_property
+    def _whole(self) -> terms.Terms:
+        fields = (field for field in self._records.fields if field.kind in _WEIGHTS)
+        first, *others = (field.trigrams[field.codes] * np.float32(_WEIGHTS[field.kind]) for field in fields)
+        return terms.weighted(csr_matrix(sum(others, first)))
+
+
+def leads(records: Records, pairs: Ints, likeness: Floats) -> Floats:
+    """A unique source holds at most one match for a record, so a pair that has a close rival is in doubt."""
+    if not len(pairs) or not records.unique.any():
+        return np.zeros(len(pairs), np.float32)
+    left, right = unpacked(pairs)
+    asked = records.sources[np.concatenate([right, left])]
+    contests, values = np.concatenate([left, right]) * len(records.unique) + asked, np.tile(likeness, 2)
+    best, second = np.zeros((2, contests.max() + 1), np.float32)
+    np.maximum.at(best, contests, values)
+    wins = values == best[contests]
+    wins &= np.bincount(contests, wins)[contests] == 1
+    np.maximum.at(second, contests[~wins], values[~wins])
+    ahead = (values - np.where(wins, second[contests], best[contests])) * records.unique[asked]
+    lead: Floats = ahead.reshape(2, -1).mean(axis=0)
+    return lead

@@ -1,0 +1,1 @@
+"""Puts values into the form in which they are compared."""
