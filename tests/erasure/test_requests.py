@@ -98,6 +98,20 @@ def test_someone_who_left_long_ago_is_found_in_history(shop):
     assert shop.revenue() == 55
 
 
+def test_history_that_is_not_shown_is_cleaned_too(shop):
+    snapshot = (shop.root / "snapshots/people_history.yml").read_text()
+    (shop.root / "snapshots/people_history.yml").unlink()
+    shop.model("everything", "select distinct * from {{ source('crm', 'customers') }}")
+    shop.publish()
+    done = shop.erase(*CY, yes=True)
+    assert (done.verified, [change.table for change in done.tables if change.stale]) == (True, [])
+    assert holders(shop, *HIS) == []
+    shop.write("snapshots/people_history.yml", snapshot)
+    shop.publish()
+    kept = f"select customer_id from silver.people_history where dbt_valid_from < '{done.finished_at}' order by 1"
+    assert shop.column(kept) == [1, 2, 4]
+
+
 def test_a_short_value_is_matched_only_in_its_own_columns(shop):
     shop.edit("governance/meaning.yml", "    attributes:\n", "    attributes:\n      - {name: id}\n")
     mapped = "{name: customer_id, type: bigint, attribute: person.id"

@@ -10,6 +10,7 @@ from onetruth.engines.duckdb.erasing.comparing import put_view
 from onetruth.engines.duckdb.erasing.rewrites import converted, set_aside
 from onetruth.engines.duckdb.syntax import Name, analyse
 from onetruth.erasure.scope import Current
+from onetruth.lake.mounting import as_dbt_reads
 from onetruth.state.records import Asset
 
 World = Callable[[str], str | None]
@@ -60,7 +61,7 @@ class Replay:
                 made[relation], read = name, self._assets[name]
                 if (rows := world(name)) is None:
                     yield from self._views(read, world, made)
-                yield relation, rows or _sql(read)
+                yield relation, as_dbt_reads(read, rows or _sql(read))
 
     def _read_by(self, asset: Asset) -> dict[Name, str]:
         sql = _sql(asset)

@@ -136,7 +136,7 @@ class Rows:
         if terms is None:
             return
         if self._described is None:
-            # A snapshot that has left the project has no lineage but the names of its columns.
+            # History that has left the project has no lineage but the names of its columns.
             purged = {name for names in self._job.subject.purged.values() for name in names} & self._columns.keys()
         else:
             attributes, columns = set(map(str.lower, terms.attributes)), self._described.columns
@@ -200,7 +200,7 @@ class Rows:
 
 
 def _presumed(name: str, holdings: Sequence[Holding]) -> Origins:
-    """For a snapshot that has left the project, and so has no lineage."""
+    """For history that has left the project, and so has no lineage. A row that names them is taken to be theirs."""
     if name.startswith("dbt_"):
         return {}
     namesakes = {(holding.asset, name): Way.COPY for holding in holdings if name in holding.personal}
