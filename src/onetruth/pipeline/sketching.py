@@ -81,7 +81,7 @@ def _scratch(lake: Lake, sketches: Sketches) -> Iterator[Setup]:
 
 def _unchanged(units: Units, edges: Edges, sources: tuple[Source, ...], held: Mapping[str, Asset]) -> dict[str, Asset]:
     """The released assets whose code and inputs are today's, each after those that it reads."""
-    kept = {}
+    kept: dict[str, Asset] = {}
     for source in sources:
         old = held.get(source.silver)
         if old and old.recipe.code == source.contract_key and old.unseen == _source(source).unseen:
