@@ -40,7 +40,8 @@ sources:
       - {name: ordered_on, type: date}
 """,
     "models/stg_orders.sql": "select * replace (lower(email) as email) from {{ source('web', 'orders') }}",
-    "models/orders.sql": "select * from {{ ref('stg_orders') }}",
+    "models/orders.sql": "select * from {{ ref('stg_orders') }} join {{ ref('customers') }} using (customer_id)",
+    "models/customers.sql": "select n::bigint as customer_id, 'r' || n % 9 as region from range(100000) as t(n)",
     "models/revenue.sql": "select ordered_on, sum(amount) as revenue from {{ ref('orders') }} group by 1",
     "models/tests.yml": "models: [{name: orders, columns: [{name: order_id, data_tests: [unique, not_null]}]}]",
 }

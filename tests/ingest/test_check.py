@@ -55,3 +55,10 @@ def test_a_duplicate_key_is_a_problem_outside_merge_mode(check):
 def test_an_empty_short_or_faulty_delivery_is_worded(expect, accepted, rejected, words):
     message = unmet_expectation(source_of(COLUMNS, expect=expect), "a.csv", accepted, rejected)
     assert message is None if words is None else message.startswith("a.csv: ") and words in message
+
+
+def test_a_sources_row_checks_are_tried(check):
+    checks = [{"kind": "range", "column": "id", "max": 1}, {"kind": "not_null", "column": "name", "on_failure": "warn"}]
+    found = check("id,name\n1,\n2,Ada\n3,Bo\n", checks=checks)
+    assert found.problems == ("a.csv: the check range_id (fail) fails on 2 rows.",)
+    assert found.notes == ("a.csv: the check not_null_name (warn) fails on 1 row.",)

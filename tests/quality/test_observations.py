@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from pyiceberg.catalog.sql import SqlCatalog
 
+from onetruth.catalog.model import Catalog
 from onetruth.config.monitoring import Keep, Monitoring
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.profiles import profile
@@ -61,7 +62,12 @@ def test_only_the_partitions_that_changed_are_recorded(lake, database):
         assets = {"gold.t": Asset(name="gold.t", kind="model", columns=table.columns, table=table, **made)}
         with Database(lake.work) as fresh:
             profiler = Profiler(
-                lake, fresh, Monitoring(partitions={"gold.t": "day"}), RunStamp(stamp, "prod", NOW), assets
+                lake,
+                fresh,
+                Monitoring(partitions={"gold.t": "day"}),
+                RunStamp(stamp, "prod", NOW),
+                assets,
+                Catalog(format=1),
             )
             assert profiler.profile_changed(print) == []
     with reading(lake) as reader:

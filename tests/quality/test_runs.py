@@ -42,6 +42,26 @@ def test_only_what_changed_is_profiled_and_a_release_shows_its_own_observations(
     assert [[row[2] for row in shop.rows(sales, release=number)] for number in (1, 2)] == [[10], [10, 13]]
 
 
+def test_a_small_batch_is_profiled_without_the_rest_of_its_source(shop):
+    shop.deliver("second", [11])
+    own = f"from governance.observability_metrics where run_id = '{shop.publish().run_id}' and metric = 'mean'"
+    found = shop.rows(f"select asset, batch_id, value {own} and column_name = 'amount' order by all")
+    assert found == [["gold.sales", None, 6], ["silver.web__orders", 3, 11]]
+
+
+def test_a_copy_takes_the_figures_of_its_original_only_if_it_has_all_its_rows(shop):
+    shop.model("base", "select unnest([1, 2, 6]) as n")
+    shop.model("all", "select n as amount from {{ ref('base') }}")
+    shop.model("some", "select n as amount from {{ ref('base') }} limit 2")
+    shop.model("doubled", "select n * 2 as amount from {{ ref('base') }}")
+    shop.publish()
+    assert [dict(shop.rows(METRICS.format(f"gold.{name}")))["mean"] for name in ("all", "some", "doubled")] == [
+        3,
+        1.5,
+        6,
+    ]
+
+
 def test_a_profiler_that_crashes_delays_no_data_and_catches_up(shop, monkeypatch):
     shop.deliver("second", range(11, 14))
     with monkeypatch.context() as patch:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from onetruth.monitor.quality_report import Quality
     from onetruth.monitor.waterfall import Stage, Waterfall
 
-_BAR, _MOST_DAYS = 20, 14
+_BAR, _MOST_DAYS = 16, 14
 _CAUSES = {
     "contract": "rejected by the contract",
     "deduplication": "replaced by a newer row with the same key",
@@ -33,8 +33,15 @@ def quality_text(report: Quality) -> RenderableType:
 def _waterfall(source: Waterfall) -> Iterator[RenderableType]:
     yield text((source.source, "bold"), (f"   owner: {source.owner}" if source.owner else "", "dim"))
     if source.stages:
-        rows = [_stage(stage, source.drop_starts_at) for stage in source.stages]
-        yield _indented(table(("stage", "", "records", "pass rate", "own loss", ""), rows, right=(2, 3, 4)))
+        rows = [("stage", "", "records", "pass rate", "own loss"), *map(_stage, source.stages)]
+        widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+        for row, stage in zip(rows, ("", *(stage.stage for stage in source.stages)), strict=True):
+            cells = [f"{cell:{'<' if n < 2 else '>'}{widths[n]}}" for n, cell in enumerate(row)]
+            is_drop = stage == source.drop_starts_at
+            style = "yellow" if is_drop else "" if stage else "dim"
+            yield text(("  ".join(cells).rstrip() + "  ◀" * is_drop, style), indent=2)
+        if source.stages[-1].stage != "gold":
+            yield text(("No Gold table has these records one by one, as far as lineage shows.", "dim"), indent=2)
     for stage in source.stages:
         if stage.stage == source.drop_starts_at:
             cause = f"{counted(stage.lost, 'record')} {_CAUSES[stage.stage].format(asset=stage.asset)}"
@@ -54,12 +61,12 @@ def _waterfall(source: Waterfall) -> Iterator[RenderableType]:
     yield text("")
 
 
-def _stage(stage: Stage, drop: str | None) -> tuple[str, ...]:
+def _stage(stage: Stage) -> tuple[str, ...]:
     filled = round(stage.pass_rate * _BAR)
     loss = f"{stage.lost:,} ({_percent(stage.loss_rate)})" if stage.lost else ""
     name = stage.asset if stage.stage == "gold" else stage.stage
     bar = "█" * filled + "░" * (_BAR - filled)
-    return name, bar, f"{stage.records:,}", _percent(stage.pass_rate), loss, "◀" * (stage.stage == drop)
+    return name, bar, f"{stage.records:,}", _percent(stage.pass_rate), loss
 
 
 def _checks(report: Quality) -> Iterator[RenderableType]:

@@ -1,17 +1,22 @@
 """Tries a file against a source's contract, as a run would, and stores nothing."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from onetruth.config.checks import ROW_KINDS
 from onetruth.config.sources import Source
-from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.checks import count_where, fails
+from onetruth.engines.duckdb.database import Database, QueryError
 from onetruth.engines.duckdb.loading.verdicts import first_dead_letters, repeated_keys
 from onetruth.engines.duckdb.parquet import scan
 from onetruth.errors import Refusal
+from onetruth.failures import counted
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, BronzeFile, Stamp, write_bronze
 from onetruth.ingest.contract import Occasion, apply_contract, silver_columns
 from onetruth.ingest.scratch import scratch_folder
 from onetruth.lake.dead_letters import DEAD_LETTER_COLUMNS
+from onetruth.lake.scores import pass_rate
 from onetruth.values import Value
 
 SHOWN_DEAD_LETTERS = 20
@@ -55,16 +60,32 @@ def check_bronze(database: Database, bronze: Path, made: BronzeFile, shown: str,
             unmet_expectation(source, shown, verdict.accepted, verdict.rejected),
             _repeated_key(database, good, shown, source),
         )
+        failing = list(_failing_checks(database, good, shown, source))
         dead_letters = scan(DEAD_LETTER_COLUMNS, [bad] if verdict.rejected else [])
         first = first_dead_letters(database, dead_letters, SHOWN_DEAD_LETTERS)
     return FileCheck(
         rows=made.rows,
         accepted=verdict.accepted,
         rejected=verdict.rejected,
-        problems=tuple(filter(None, problems)),
+        problems=(*filter(None, problems), *(text for text, blocks in failing if blocks)),
         dead_letters=tuple(DeadLetter(line=line, reason=reason) for line, reason in first),
-        notes=made.notes,
+        notes=(*made.notes, *(text for text, blocks in failing if not blocks)),
     )
+
+
+def _failing_checks(database: Database, accepted: Path, name: str, source: Source) -> Iterator[tuple[str, bool]]:
+    """What the checks that need only a row itself find, and whether that would block a table of this file alone."""
+    rows = scan(silver_columns(source), [accepted])
+    for check in source.checks:
+        if check.kind in ROW_KINDS and check.kind not in ("unique", "references"):
+            try:
+                total, (failed,) = count_where(database, rows, [fails(check, rows)])
+            except QueryError as error:
+                yield f"{name}: the check {check.label} cannot be run on the file alone: {error}", False
+                continue
+            if failed:
+                blocks = check.on_failure != "warn" and pass_rate(total, failed) < check.lowest_pass_rate
+                yield f"{name}: the check {check.label} ({check.on_failure}) fails on {counted(failed, 'row')}.", blocks
 
 
 def _repeated_key(database: Database, accepted: Path, name: str, source: Source) -> str | None:

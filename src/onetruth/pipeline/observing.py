@@ -56,7 +56,8 @@ def observe_run(context: Context, release: Release | None, catalogs: tuple[Catal
             record_drift(lake, run, drift_of_release(before, after, (catalogs[0], catalogs[1]), _renamed(context)))
     if catalogs:
         with _harmless(context, "The profiles"), _database(context) as database:
-            profiler = Profiler(lake, database, settings.monitoring, run, releases.contents(lake.state, release).assets)
+            assets = releases.contents(lake.state, release).assets
+            profiler = Profiler(lake, database, settings.monitoring, run, assets, catalogs[1])
             context.intake.warnings.extend(profiler.profile_changed(context.intake.progress))
     with _harmless(context, "The observations"), _database(context) as database:
         store_spooled(lake, database, settings.monitoring.keep)

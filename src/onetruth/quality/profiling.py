@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from fnmatch import fnmatchcase
 
+from onetruth.catalog.model import Catalog
 from onetruth.config.monitoring import Monitoring
 from onetruth.config.units import length_of
 from onetruth.engines.columns import Column
@@ -18,18 +19,31 @@ from onetruth.lake.mounting import mount, mounted_name
 from onetruth.lake.observation_tables import OBSERVABILITY_METRICS
 from onetruth.lake.observations import observe_all
 from onetruth.lake.store import Lake
+from onetruth.quality.copies import copied_columns, parents_first, sole_parent
 from onetruth.state.batches import batches_by_id
 from onetruth.state.documents import Documents
 from onetruth.state.records import Asset
 from onetruth.values import Value, digest
 
 _MOST_BATCHES = 100
+_LITTLE = 0.1
+
+
+class Scanned(Value):
+    """What an asset was when all its rows were last profiled."""
+
+    day: date
+    basis: str
+    last_batch: int
+    batches: str
+    """A hash of them."""
 
 
 class Profiled(Value):
     """What an asset's last profile covered."""
 
     stamp: str
+    scanned: Scanned
     last_batch: int = 0
     days: Mapping[str, str] = {}
     """A hash of each day's statistics."""
@@ -42,6 +56,8 @@ class Profiler:
     settings: Monitoring
     run: RunStamp
     assets: Mapping[str, Asset]
+    catalog: Catalog
+    _whole: dict[str, list[Statistic]] = field(default_factory=dict)
 
     def profile_changed(self, progress: Callable[[str], None]) -> list[str]:
         """Returns a warning for each asset that could not be profiled. The next run with work tries it again."""
@@ -49,8 +65,8 @@ class Profiler:
         known, warnings = records.all(), []
         rows: list[dict[str, object]] = []
         done: dict[str, Profiled | None] = {}
-        for name, asset in self.assets.items():
-            key = f"{self.run.environment}/{name}"
+        for name in parents_first(self.assets, self.catalog):
+            asset, key = self.assets[name], f"{self.run.environment}/{name}"
             last = known.get(key)
             if not self._is_due(asset, last or known.get(f"prod/{name}")):
                 continue
@@ -59,7 +75,6 @@ class Profiler:
                 found, done[key] = self._profile(asset, last)
                 rows += found
             except OnetruthError as error:
-                # DuckDB's own words may quote a value, and only the operator reads a run's warnings.
                 warnings.append(f"{name} could not be profiled: {str(error).splitlines()[0]}")
         observe_all(self.lake, OBSERVABILITY_METRICS, rows)
         records.save(done)
@@ -77,9 +92,15 @@ class Profiler:
         rows = select_all(mounted_name(asset.name))
         landed = asset.kind in ("bronze", "source")
         columns = [column for column in asset.columns if not (landed and column.name.startswith("_"))]
-        whole = list(profile(self.database, rows, columns, self._size(asset)))
-        found = self._rows(asset, whole, None)
-        new = [number for number in asset.batches if landed and number > (last.last_batch if last else 0)]
+        if last and self._has_grown_little(asset, last.scanned):
+            scanned = last.scanned
+            whole = [Statistic(None, None, "row_count", asset.table.rows)] if asset.table else []
+        else:
+            newest, batches = max(asset.batches, default=0), digest(sorted(asset.batches))
+            scanned = Scanned(day=self.run.at.date(), basis=asset.basis, last_batch=newest, batches=batches)
+            whole = self._whole[asset.name] = self._scan(asset, rows, columns)
+        found, seen = self._rows(asset, whole, None), last.last_batch if last else 0
+        new = [number for number in asset.batches if landed and number > seen]
         for batch in batches_by_id(self.lake.state, new[-_MOST_BATCHES:]):
             alone = len(asset.batches) == 1
             own = whole if alone else profile(self.database, of_batch(rows, batch.id), columns, batch.rows)
@@ -88,7 +109,26 @@ class Profiler:
         marks = {day: digest(sorted(map(_rounded, own))) for day, own in days.items()}
         for day, own in days.items():
             found += self._rows(asset, own, None) if not last or last.days.get(day) != marks[day] else []
-        return found, Profiled(stamp=asset.stamp, last_batch=max([last.last_batch if last else 0, *new]), days=marks)
+        return found, Profiled(stamp=asset.stamp, scanned=scanned, last_batch=max([seen, *new]), days=marks)
+
+    def _scan(self, asset: Asset, rows: str, columns: Sequence[Column]) -> list[Statistic]:
+        """A copy of a column that was just profiled takes its figures, if the two have as many rows."""
+        parent, size = sole_parent(self.catalog, asset.name) or "", self._size(asset)
+        theirs = self._whole.get(parent, [])
+        copies = dict(copied_columns(self.catalog, asset, self.assets[parent])) if theirs else {}
+        taken = [replace(s, column=name) for name, original in copies.items() for s in theirs if s.column == original]
+        known = {statistic.column for statistic in taken}
+        own = list(profile(self.database, rows, [column for column in columns if column.name not in known], size))
+        return own + taken if not taken or own[0] == theirs[0] else list(profile(self.database, rows, columns, size))
+
+    def _has_grown_little(self, asset: Asset, scanned: Scanned) -> bool:
+        """The run has not scanned a source table or a view to add a small batch, so once a day is enough here too."""
+        is_built = asset.table is not None and asset.kind not in ("bronze", "source")
+        old = sorted(number for number in asset.batches if number <= scanned.last_batch)
+        if is_built or (scanned.day, scanned.basis, scanned.batches) != (self.run.at.date(), asset.basis, digest(old)):
+            return False
+        added = batches_by_id(self.lake.state, set(asset.batches).difference(old))
+        return 0 < sum(batch.rows for batch in added) <= _LITTLE * self._size(asset)
 
     def _days(self, asset: Asset, rows: str, columns: Sequence[Column]) -> Iterator[tuple[str, list[Statistic]]]:
         by_day = defaultdict(list)
