@@ -1,8 +1,8 @@
 """One reader's way into one release. Each query is judged by the decisions of that moment, and logged."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from onetruth.access.budgets import charge, require_budget
@@ -21,6 +21,7 @@ from onetruth.engines.duckdb.screening import screen
 from onetruth.engines.duckdb.syntax import syntax_of
 from onetruth.engines.duckdb.tree import Name, Node, parse
 from onetruth.errors import Refusal, UsageError, suggest
+from onetruth.lake.catalogs import read_catalog
 from onetruth.lake.history import When, find_release
 from onetruth.lake.leases import Lease
 from onetruth.state import pointers, releases
@@ -28,6 +29,7 @@ from onetruth.state.documents import secret
 
 if TYPE_CHECKING:
     from onetruth.access.guards import Guard
+    from onetruth.catalog.model import Catalog
     from onetruth.catalog.policy.sight import Policy
 
 # These come before any row is read.
@@ -43,6 +45,8 @@ class Session:
     when: When | None
     route: str
     workload: str | None = None
+    agent: bool = False
+    """An agent is held to its tiers, the allow-list and its limits, even as the operator."""
 
     def query(self, sql: str, tags: Mapping[str, str]) -> QueryResult:
         lake, settings = self.door.lake, self.door.settings()
@@ -54,12 +58,13 @@ class Session:
             workload = self._workload(shelf, guard, read)
             warnings = require_budget(lake, settings, workload) if workload else []
             limits = strictest(guard.reader.limits if guard else Limits(), workload.limits if workload else Limits())
+            limits = strictest(limits, settings.agents.limits) if self.agent else limits
             memory = strictest(limits, Limits(memory=settings.memory_limit)).memory
             stage = self._stage(sql, shelf, guard, memory, read)
             lease.hold(file for table in stage.tables for file in table.files)
             try:
                 with read.timed():
-                    answer = _answer(stage, sql, limits)
+                    answer = _answer(stage, sql, limits, self.agent)
             finally:
                 if workload:
                     charge(lake, settings, workload, read.seconds)
@@ -69,6 +74,23 @@ class Session:
                 key, lambda: batches_behind(lake, shelf, stage, read.assets), lambda _: stage.is_reusable
             )
             return QueryResult(answer, receipt(lake, shelf, stage, read, behind, warnings))
+
+    def pinned(self) -> tuple["Session", "Catalog"]:
+        """A session that stays on the release which this one reads now, and that release's Catalog for its user."""
+        from onetruth.catalog.policy.agents import catalog_for
+        from onetruth.catalog.stored import load_catalog
+
+        lake, read = self.door.lake, Read(self.user, self.route, self.environment, {})
+        shelf = self._shelf(read)
+        if (release := shelf.release) is None:
+            raise UsageError("Nothing has been published yet. Start with `onetruth run`.")
+        if guard := self._guard(shelf, read):
+            catalog = self.door.kept(("catalog", guard), lambda: catalog_for(guard.policy, guard.reader))
+        elif self.agent:
+            catalog = self._policy(shelf).catalog
+        else:
+            catalog = self.door.kept(release.catalog, lambda: load_catalog(read_catalog(lake, release.catalog)))
+        return replace(self, when=release.id), catalog
 
     def survey(self) -> tuple["Policy", list[str]]:
         """The policy that a query would meet, and every table that there is to read."""
@@ -122,6 +144,16 @@ class Session:
         read.workload, read.team = known[name].name, read.team or known[name].team
         return known[name]
 
+    def _require_open(self, shelf: Shelf, assets: Iterable[str]) -> None:
+        if not self.agent:
+            return
+        from onetruth.catalog.policy.agents import closed_to_agents
+
+        catalog = self._policy(shelf).catalog
+        for name in assets:
+            if cause := closed_to_agents(catalog, name):
+                raise Refusal(f"An agent may not read {name}: {cause}. Agents read Tier 1 and certified Tier 2.")
+
     def _stage(self, sql: str, shelf: Shelf, guard: "Guard | None", memory: str | None, read: Read) -> Stage:
         parser = self.door.parser()
         require_one_query(parser, sql)
@@ -134,9 +166,13 @@ class Session:
             screen(tree)
             granted = {name: asset for name, asset in shelf.names.items() if guard.sight(asset).grant}
             named = shown = Names(granted, place, guard.reader.name).read_by(syntax)
+        elif self.agent:
+            screen(tree)
+            named = shown = Names(shelf.names, place, "an agent").read_by(syntax)
         else:
             named = every.read_by(syntax)
             shown = every.everything() | named if syntax.lists_tables else named
+        self._require_open(shelf, named.values())
         key = (shelf.release and shelf.release.run_id, read.release, guard, memory, frozenset(shown.items()))
         stage = self.door.kept(
             key, lambda: Stage(self.door.lake, shelf, shown, guard, memory), lambda made: made.is_reusable
@@ -161,12 +197,13 @@ def _note_columns(read: Read, stage: Stage, named: Mapping[Name, str], tree: Nod
     read.products = sorted({p for name in read.assets if name in stage.assets for p in stage.assets[name].products})
 
 
-def _answer(stage: Stage, sql: str, limits: Limits) -> Answer:
+def _answer(stage: Stage, sql: str, limits: Limits, agent: bool) -> Answer:
     try:
         return answer_within(stage.connect(), sql, limits)
     except QueryError as error:
         # A Silver view is computed beneath the guard, so its own failure could quote what the guard hides.
-        views = [name for name in stage.sights if name in stage.assets and stage.assets[name].table is None]
+        guarded = stage.columns if agent else stage.sights
+        views = [name for name in guarded if name in stage.assets and stage.assets[name].table is None]
         if views and not str(error).startswith(_OF_THE_QUERY):
             kind = str(error).partition(":")[0]
             raise QueryError(f"{kind}. {views[0]} is a view, so only the operator is shown the details.") from None

@@ -38,6 +38,7 @@ class Resource(Described):
 
 class NodeColumn(Described):
     type: str | None = Field(None, validation_alias="data_type")
+    granularity: str | None = None
 
 
 class Constraint(Part):
@@ -92,6 +93,7 @@ class Node(Resource):
     latest_version: str | None = None
     deprecation_date: str | None = None
     primary_key: tuple[str, ...] = ()
+    time_spine: Mapping[str, Any] | None = None
     constraints: tuple[Constraint, ...] = ()
     """The model's own, and those of its columns."""
     checksum: str = ""

@@ -1,11 +1,17 @@
 """The metrics and semantic models of a manifest, in each of the shapes that dbt has given them."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import AliasChoices, Field
 
 from onetruth.artifacts.document import Part, dig, listed
 from onetruth.artifacts.nodes import Resource
+
+_DEFINING = (
+    *("name", "label", "description", "type", "type_params", "filter", "time_granularity"),
+    *("defaults", "primary_entity", "entities", "dimensions", "measures"),
+)
 
 
 class Element(Part):
@@ -22,13 +28,24 @@ class Element(Part):
         return self.expr or self.name
 
 
-class SemanticModel(Resource):
+class Defined(Resource):
+    definition: Mapping[str, Any] = {}
+    """What MetricFlow reads of it."""
+
+    @classmethod
+    def reshape(cls, data: dict[str, Any]) -> dict[str, Any]:
+        definition = {key: data[key] for key in _DEFINING if key in data}
+        merged = super().reshape(data)
+        return merged | {"definition": definition | {"config": {"meta": merged["meta"]}}}
+
+
+class SemanticModel(Defined):
     entities: tuple[Element, ...] = ()
     dimensions: tuple[Element, ...] = ()
     measures: tuple[Element, ...] = ()
 
 
-class MetricNode(Resource):
+class MetricNode(Defined):
     label: str = ""
     type: str = Field("", validation_alias=AliasChoices("calculation_method", "type"))
     type_params: Any = None

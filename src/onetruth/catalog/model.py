@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 
+from onetruth.catalog.semantics import Semantics
 from onetruth.config.checks import Check
 from onetruth.config.governance import AssetDecisions, Declassification, Product, Unfiltered
 from onetruth.config.labels import Layer, Tag
@@ -215,6 +216,7 @@ class Catalog(Value):
     dialect: str = "duckdb"
     assets: Mapping[str, Asset] = {}
     metrics: tuple[Metric, ...] = ()
+    semantics: Semantics = Semantics()
     exposures: tuple[Exposure, ...] = ()
     entities: tuple[Entity, ...] = ()
     domains: tuple[Domain, ...] = ()

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from onetruth.config.access import Mask, Role, RowPolicy, User, Workload
+from onetruth.config.agents import AskQuestion
 from onetruth.config.checks import Check
 from onetruth.config.inheritance import resolved
 from onetruth.config.labels import Tag, Tier
@@ -141,6 +142,7 @@ class Decisions(Value):
     relationships: tuple[Relationship, ...] = ()
     indexed_records: tuple[IndexedRecords, ...] = ()
     questions: tuple[Question, ...] = ()
+    ask_questions: tuple[AskQuestion, ...] = ()
 
     def attributes(self) -> dict[str, Attribute]:
         """Every attribute, by `entity.attribute` in lower case."""

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from onetruth.config.agents import AgentSettings
 from onetruth.config.labels import Layer
 from onetruth.config.monitoring import Monitoring, Rates
 from onetruth.config.search import SearchSettings
@@ -50,6 +51,7 @@ class Settings(Value):
     openlineage: OpenLineageSettings = OpenLineageSettings()
     monitoring: Monitoring = Monitoring()
     rates: Rates = Rates()
+    agents: AgentSettings = AgentSettings()
     search: SearchSettings = SearchSettings()
 
 

@@ -171,7 +171,7 @@ def _check_the_rest(draft: Draft, references: References) -> None:
 
 
 def _about_access(decisions: AssetDecisions) -> AssetDecisions | None:
-    keys = {"sensitivity", "attribute", "declassify", "previous_names", "unfiltered", "domain"}
+    keys = {"sensitivity", "attribute", "declassify", "previous_names", "unfiltered", "domain", "tier", "certified"}
     said = decisions.model_dump(include=keys, exclude_defaults=True)
     columns = [(column.name, column.model_dump(include=keys, exclude_defaults=True)) for column in decisions.columns]
     listed = [{"name": name, **values} for name, values in columns if values]

@@ -15,6 +15,7 @@ from onetruth.catalog.compiling.outline import attach_tests, outline
 from onetruth.catalog.compiling.own_columns import follow_own_columns
 from onetruth.catalog.compiling.protections import apply_protections
 from onetruth.catalog.compiling.queries import trace_queries
+from onetruth.catalog.compiling.semantics import semantics
 from onetruth.catalog.compiling.snapshots import add_snapshot_columns
 from onetruth.catalog.compiling.unseen import weigh_unseen_sql
 from onetruth.catalog.labels.labelling import Labelling
@@ -52,6 +53,7 @@ def compile_catalog(facts: Facts) -> Catalog:
         dialect=facts.dialect,
         assets={name: draft.assets[name].freeze() for name in sorted(draft.assets)},
         metrics=metrics(draft),
+        semantics=semantics(draft),
         exposures=exposures(draft),
         entities=decisions.entities,
         domains=decisions.domains,

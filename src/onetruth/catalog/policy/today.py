@@ -140,7 +140,11 @@ class _Today:
         products = [each for each in self._decisions.products if any(fits(text, names) for text in each.assets)]
         domains = [entry.domain for entry in reversed(self._own)] + [product.domain for product in products]
         also = [entry.name.lower() for entry in self._protecting if entry.previous_names]
+        tier = next((entry.tier for entry in reversed(self._own) if entry.tier), 3)
+        certified = next((entry.certified for entry in reversed(self._own) if entry.certified is not None), False)
         update = {
+            "tier": max(asset.tier, tier),
+            "certified": asset.certified and certified,
             "columns": tuple(map(self._column, asset.columns)),
             "previous_names": (*asset.previous_names, *also),
             "products": tuple(sorted(product.name for product in products)),
