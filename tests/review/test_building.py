@@ -51,6 +51,17 @@ def test_a_change_cannot_unmask_its_own_diff(shop):
     assert not any(secret in review.model_dump_json() for secret in ("example.com", "61105", "55.00"))
 
 
+def test_a_column_that_is_pointed_at_a_masked_header_is_masked(shop):
+    shop.model(
+        "marts/places", "select region, 1 as n from {{ source('crm', 'customers') }} limit 1", unique_key="region"
+    )
+    commit(shop.root)
+    shop.edit("governance/sources.yml", "{name: region,", "{name: region, header: email,")
+    shop.edit("governance/sources.yml", "{name: email,", "{name: email, header: region,")
+    review = shop.review("main", build=True)
+    assert diffs(review)["gold.places"].added == 1 and "example.com" not in review.model_dump_json()
+
+
 def test_a_fresh_clone_builds_aside_and_a_failure_quotes_no_value(tmp_path):
     shop = Shop.start(tmp_path / "repository" / "shop")
     shop.write(".gitignore", "landing/\n")

@@ -30,6 +30,8 @@ def _columns(base: Catalog, head: Catalog) -> set[ColumnId]:
     # A source or its column is renamed by pointing another name at the same files, which no edge shows.
     if any(key in before and key not in after and _is_contracted(base.assets[key[0]]) for key in hidden):
         hidden |= {key for key in after if key not in before and _is_contracted(head.assets[key[0]])}
+    headers = {header for key, header in _headers(base) if key in hidden}
+    hidden |= {key for key, header in _headers(head) if header in headers}
     inputs = {}
     for key, column in after.items():
         old = before.get(key)
@@ -40,6 +42,17 @@ def _columns(base: Catalog, head: Catalog) -> set[ColumnId]:
     while more := {key for key, read in inputs.items() if key not in hidden and not hidden.isdisjoint(read)}:
         hidden |= more
     return hidden
+
+
+def _headers(catalog: Catalog) -> set[tuple[ColumnId, tuple[str, str]]]:
+    """Each source column, with the file and the header that it is read from."""
+    silver = {asset.source: asset.name for asset in catalog.assets.values() if _is_contracted(asset)}
+    return {
+        ((silver[batch.source], name), (batch.file, header))
+        for batch in catalog.batches
+        for name, header in batch.headers.items()
+        if batch.source in silver
+    }
 
 
 def _is_contracted(asset: Asset) -> bool:

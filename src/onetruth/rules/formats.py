@@ -9,6 +9,9 @@ from onetruth.rules.findings import Finding
 from onetruth.rules.report import Report
 from onetruth.values import digest
 
+# In a message, brackets make a link and braces a placeholder.
+_SARIF_MARKS = str.maketrans({"[": r"\[", "]": r"\]", "{": "{{", "}": "}}"})
+
 
 def to_sarif(report: Report, folder: str = "") -> dict[str, Any]:
     """`folder` is the project's path in its repository, such as "analytics/"."""
@@ -29,7 +32,7 @@ def _result(finding: Finding, folder: str) -> dict[str, Any]:
     result: dict[str, Any] = {
         "ruleId": finding.rule,
         "level": {"notice": "note"}.get(_level(finding), _level(finding)),
-        "message": {"text": f"{finding.message} {finding.remedy}".replace("[", r"\[").replace("]", r"\]")},
+        "message": {"text": f"{finding.message} {finding.remedy}".translate(_SARIF_MARKS)},
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"onetruth/v1": digest(finding.rule, finding.subject, finding.causes)},
     }

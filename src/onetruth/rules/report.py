@@ -87,7 +87,8 @@ def _wanted(evidence: Evidence, given: Collection[str]) -> set[str] | None:
 
 def _notices(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[str]:
     subjects = subjects_of(evidence)
-    if foreign := sum(1 for subject in subjects.values() if package_of(evidence, subject)):
+    narrow = any(rule.enabled and not rule.scope.packages for rule in rule_book(evidence.governance).values())
+    if narrow and (foreign := sum(1 for subject in subjects.values() if package_of(evidence, subject))):
         yield f"Most rules leave out the {foreign:,} things that installed packages define. See scope.packages."
     for waiver in evidence.governance.decisions.waivers:
         used = any(subjects[f.subject].is_named([waiver.subject]) for f in findings if f.rule == waiver.rule.lower())
