@@ -3,15 +3,18 @@
 They are put together here because the official client is slow to import, and every run would pay for it.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from onetruth.catalog.model import Asset, Catalog, CatalogColumn, ColumnId, Edge
+if TYPE_CHECKING:
+    from onetruth.catalog.model import Asset, Catalog, CatalogColumn, ColumnId, Edge
 
 PRODUCER = "urn:onetruth"
 TIMEOUT_SECONDS = 3.0

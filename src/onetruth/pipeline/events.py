@@ -1,19 +1,24 @@
 """Records a run's OpenLineage events, and sends them on if an endpoint is set."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import yaml
 
-from onetruth.catalog.model import Catalog
 from onetruth.cataloging import openlineage
 from onetruth.errors import StorageError
 from onetruth.lake.observation_tables import LINEAGE_EVENTS
 from onetruth.lake.observations import observe
 from onetruth.pipeline.context import Context
+
+if TYPE_CHECKING:
+    from onetruth.catalog.model import Catalog
 
 
 class Events:

@@ -1,11 +1,12 @@
 """A run, from the lock to the release."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from onetruth.catalog.model import Catalog
 from onetruth.failures import Failure
 from onetruth.ingest.deriving import Supply
 from onetruth.ingest.withdrawal import deliveries
@@ -18,6 +19,9 @@ from onetruth.pipeline.modelling import explained, generate_first
 from onetruth.pipeline.results import RunResult, save_last_run
 from onetruth.pipeline.supplying import land
 from onetruth.state.records import Batch, Release
+
+if TYPE_CHECKING:
+    from onetruth.catalog.model import Catalog
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-import duckdb
-
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.quoting import identifier
 from onetruth.errors import StorageError, UsageError, full_disk
@@ -33,6 +31,8 @@ class Database:
         if memory_limit:
             settings["memory_limit"] = memory_limit
         self.scratch = scratch
+        import duckdb  # only now, since a run with nothing to do opens no database
+
         with translated():
             self.connection = duckdb.connect(str(file or ":memory:"), config=settings)
             self.connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
@@ -100,6 +100,8 @@ class Database:
 @contextmanager
 def translated() -> Iterator[None]:
     """Keeps a full disk or memory apart from a fault in the statement or its data."""
+    import duckdb
+
     try:
         yield
     except duckdb.OutOfMemoryException as error:

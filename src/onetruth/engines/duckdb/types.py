@@ -1,16 +1,18 @@
 """Maps DuckDB's types onto those that Iceberg v2 can hold, and numbers their fields."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import duckdb
-from duckdb.sqltypes import DuckDBPyType
+from typing import TYPE_CHECKING, Any
 
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.quoting import identifier
 from onetruth.errors import Refusal
+
+if TYPE_CHECKING:
+    from duckdb.sqltypes import DuckDBPyType
 
 _ICEBERG_NAMES = {
     "boolean": "boolean",
@@ -90,6 +92,8 @@ def may_lose_values(column: Column) -> bool:
 
 
 def parse_type(text: str) -> DuckDBPyType:
+    import duckdb
+
     return duckdb.sqltype(text)
 
 
