@@ -13,13 +13,13 @@ SCREEN_ROWS = 200
 _NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DOUBLE|FLOAT|BIGNUM|DECIMAL\(\d+,\d+\)")
 
 
-def answer_text(result: QueryResult, whole: bool) -> RenderableType:
+def answer_text(result: QueryResult, whole: bool, more: str = "--format csv") -> RenderableType:
     rows = list(itertools.islice(result, None if whole else SCREEN_ROWS + 1))
     numbers = (index for index, kind in enumerate(result.types) if _NUMBER.fullmatch(kind))
     if whole or len(rows) <= SCREEN_ROWS:
         return Group(table(result.columns, rows, numbers), text((counted(len(rows), "row"), "dim")))
-    more = f"These are the first {SCREEN_ROWS} rows. For all of them: --format csv"
-    return Group(table(result.columns, rows[:SCREEN_ROWS], numbers), text((more, "yellow")))
+    hint = f"These are the first {SCREEN_ROWS} rows. For all of them: {more}"
+    return Group(table(result.columns, rows[:SCREEN_ROWS], numbers), text((hint, "yellow")))
 
 
 def receipt_text(receipt: Receipt) -> RenderableType:
