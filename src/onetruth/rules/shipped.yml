@@ -8,7 +8,7 @@ rules:
     scope: {kinds: [model], tiers: [1]}
   - name: tier1-contract
     criteria: A Tier 1 model has an enforced contract.
-    remedy: "List its columns with their data_type, and set config.contract.enforced to true. Or run: onetruth check --fix"
+    remedy: "Give each column a data_type, and set config.contract.enforced to true. Or run: onetruth check --fix"
     severity: error
     blocks: [release, merge]
     scope: {kinds: [model], tiers: [1]}
