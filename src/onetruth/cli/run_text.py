@@ -82,12 +82,14 @@ def _headline(result: RunResult) -> RenderableType:
 
 
 def _landed(result: RunResult) -> Iterator[RenderableType]:
-    landed = [delivery for delivery in result.landed if delivery.status not in ("copy", "refused")]
+    landed = [delivery for delivery in result.landed if delivery.status not in ("copy", "refused", "removed")]
     for source in dict.fromkeys(delivery.source for delivery in landed):
         own = [delivery for delivery in landed if delivery.source == source]
         origin = f"{own[0].file} (batch {own[0].batch})" if len(own) == 1 else counted(len(own), "file")
         rows = counted(sum(delivery.rows for delivery in own), "row")
         yield text(("landed   ", "dim"), f"{source}: {rows} from {origin}", indent=2)
+    if removed := [delivery.file for delivery in result.landed if delivery.status == "removed"]:
+        yield text(("removed  ", "dim"), some(removed), indent=2)
     copies = [delivery.cause or "" for delivery in result.landed if delivery.status == "copy"]
     yield from (text(("skipped  ", "dim"), cause, indent=2) for cause in copies[:_MOST_LINES])
     if len(copies) > _MOST_LINES:

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from onetruth.config.checks import Check
 from onetruth.config.labels import Tag, Tier
+from onetruth.config.search import DocumentLimits, as_source_of_documents, parser_version
 from onetruth.config.units import Duration
 from onetruth.errors import suggest
 from onetruth.values import Value, digest
@@ -199,7 +200,7 @@ class Expect(Value):
 
 class Source(Value):
     name: str
-    kind: Literal["files"] = "files"
+    kind: Literal["files", "documents"] = "files"
     path: str
     mode: Mode = "append"
     key: tuple[str, ...] = ()
@@ -213,10 +214,13 @@ class Source(Value):
     tier: Tier = 3
     sensitivity: tuple[Tag, ...] = ()
     """Tags on every column."""
+    entitlements: tuple[str, ...] = ()
+    """A reader must hold each, for its tables and for all that is made from them."""
     freshness: Duration | None = None
     checks: tuple[Check, ...] = ()
     expect: Expect = Expect()
     read: ReadOptions = ReadOptions()
+    limits: DocumentLimits = DocumentLimits()
     columns: tuple[ContractColumn, ...] = Field(min_length=1)
 
     @property
@@ -241,6 +245,20 @@ class Source(Value):
         labels = {"description", "attribute", "sensitivity", "previous_names", "on_erase"}
         columns = [column.model_dump(exclude=labels, exclude_defaults=True) for column in self.columns]
         return digest(self.key, self.newest_by, columns)
+
+    @property
+    def read_key(self) -> str:
+        """A hash of everything that decides which rows a file gives."""
+        return digest(parser_version(), self.limits) if self.kind == "documents" else digest(self.read)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fixed_for_documents(cls, given: object) -> object:
+        if isinstance(given, dict) and given.get("kind") == "documents":
+            return as_source_of_documents(given)
+        if isinstance(given, dict) and given.get("limits", {}) not in ({}, DocumentLimits().model_dump()):
+            raise ValueError("limits applies to a source of kind documents only.")
+        return given
 
     @field_validator("name")
     @classmethod

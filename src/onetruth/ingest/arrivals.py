@@ -17,6 +17,7 @@ _NO_DELIVERY = re.compile(
 )
 # A copy or a checkout writes a folder's files in no order, within moments of each other.
 _TOGETHER_SECONDS = 2
+_HOLD_NOTHING = ("copy", "removed")
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ def by_name(arrivals: Iterable[Arrival]) -> list[Arrival]:
 def current_batches(source: Source, ledger: Sequence[Batch]) -> list[Batch]:
     """The deliveries that make the table, in order of arrival. A refused one among them blocks the release."""
     newest = {batch.path: batch for batch in ledger if not batch.withdrawn and batch.outcome != "read_again"}
-    standing = [batch for batch in ledger if newest.get(batch.path) is batch and batch.outcome != "copy"]
-    if source.mode == "append":
+    standing = [batch for batch in ledger if newest.get(batch.path) is batch and batch.outcome not in _HOLD_NOTHING]
+    if source.mode == "append" and source.kind != "documents":
         # A withdrawal can bring back bytes that have landed under another name since.
         firsts = {batch.content_hash: batch.id for batch in reversed(standing)}
         return [batch for batch in standing if firsts[batch.content_hash] == batch.id]

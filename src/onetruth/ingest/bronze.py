@@ -1,15 +1,19 @@
 """Writes a delivery as Bronze rows: every cell as text, with where and when it came from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from onetruth.config.sources import ContractColumn, ReadOptions, Source
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.loading.rows import write_rows
+from onetruth.ingest.documents.parser import Parser
+from onetruth.ingest.documents.rows import split_document
 from onetruth.ingest.formats.detection import split_file
-from onetruth.ingest.formats.layout import FileColumn, Layout, Reading
+from onetruth.ingest.formats.layout import FileColumn, Layout, Reading, Split
 from onetruth.ingest.scratch import about, scratch_folder
 from onetruth.values import Value
 
@@ -41,10 +45,19 @@ class BronzeFile(Value):
 
 
 def write_bronze(
-    database: Database, file: Path, name: str, source: Source, stamp: Stamp, known: Sequence[Column], out: Path
+    database: Database,
+    file: Path,
+    name: str,
+    source: Source,
+    stamp: Stamp,
+    known: Sequence[Column],
+    out: Path,
+    parser: Parser | None = None,
 ) -> BronzeFile:
     """Writes the rows of `file`, which was delivered as `name`, to `out`. Refuses an ambiguous or damaged file."""
-    return read_into_bronze(database, file, name, source.read, source.columns, stamp, known, out)
+    with nullcontext(parser) if parser else Parser() as at_work:
+        splitter = partial(split_document, source, at_work) if source.kind == "documents" else split_file
+        return read_into_bronze(database, file, name, source.read, source.columns, stamp, known, out, splitter)
 
 
 def read_into_bronze(
@@ -56,12 +69,13 @@ def read_into_bronze(
     stamp: Stamp,
     known: Sequence[Column],
     out: Path,
+    splitter: Callable[[Path, str, Reading], Split] = split_file,
 ) -> BronzeFile:
     """As `write_bronze`, for a file that may have no contract yet."""
     held = tuple(column.name for column in known)
     with about(name), scratch_folder(database) as folder:
         reading = Reading(database, folder, options, expected, held, notes=[])
-        split = split_file(file, name, reading)
+        split = splitter(file, name, reading)
         names = [] if split.layout.is_json else [column.name for column in split.layout.columns]
         columns = (*known, *(Column(name=new, type="VARCHAR") for new in names if new not in held))
         shared = {

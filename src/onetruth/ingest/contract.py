@@ -59,7 +59,9 @@ def apply_contract(
         if count is not None:
             return Verdict(accepted=count, rejected=0)
         rules = _settled(database, rows, layout, rules)
-        query = verdicts.judged(cells(rows, rules, _raw(layout)), rules)
+        query = verdicts.judged(
+            cells(rows, rules, _raw(layout)), rules, "document" if layout.format == "document" else "row"
+        )
         shared = {
             "source": source.name,
             "file": name,

@@ -18,7 +18,6 @@ from onetruth.lake.files import flush, removed_on_failure
 from onetruth.lake.tables import point_live
 from onetruth.state import batches
 from onetruth.state.records import PRODUCTION, Batch, Derivation
-from onetruth.values import digest
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Sup
     ledger = batches.ledger(intake.lake.state, source.name)
     columns = max((batch.columns for batch in ledger), key=len, default=()) or SYSTEM_COLUMNS
     current = current_batches(source, ledger) if pinned is None else as_published(source, ledger, set(pinned))
-    if intake.environment != PRODUCTION and any(batch.read_key != digest(source.read) for batch in current):
+    if intake.environment != PRODUCTION and any(batch.read_key != source.read_key for batch in current):
         intake.warnings.append(f"The changed read options of {source.name} do not apply here: only production lands.")
     known = batches.derivations_under(intake.lake.state, source.contract_key, intake.environment)
     derivations, problems = [], []
@@ -102,7 +101,7 @@ def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Colum
         )
         for output in outputs[: 2 if verdict.rejected else 1]:
             flush(output)
-    if verdict.rejected:
+    if verdict.rejected and source.kind != "documents":  # landing has named the document, and its fault
         intake.warnings.append(f"{batch.path}: {verdict.rejected:,} of {batch.rows:,} rows went to {DEAD_LETTERS}.")
     derivation = Derivation(
         batch_id=batch.id,

@@ -11,6 +11,7 @@ from onetruth.errors import Refusal
 from onetruth.failures import counted
 from onetruth.ingest.arrivals import Arrival, by_name, current_batches, find_arrivals, in_order_of_arrival, moves
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Stamp, write_bronze
+from onetruth.ingest.documents.parser import Parser
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.keeping_out.tombstones import KeptOut
 from onetruth.lake.files import flush, removed_on_failure, replacing
@@ -18,25 +19,33 @@ from onetruth.lake.hashes import FileHashes
 from onetruth.lake.layout import original_file
 from onetruth.state import batches
 from onetruth.state.records import PRODUCTION, Batch
-from onetruth.values import digest
+
+_NOTHING = "none"
 
 
 class Landing:
     def __init__(self, intake: Intake, source: Source) -> None:
         self._intake, self._lake, self._source = intake, intake.lake, source
         self._ledger = batches.ledger(self._lake.state, source.name)
-        self._read_key, self._contract_key = digest(source.read), source.contract_key
+        self._read_key, self._contract_key = source.read_key, source.contract_key
         self._made: list[Batch] = []
+        self._parser = Parser()
         self._kept_out = KeptOut(self._lake)
         self._files: dict[str, str] = {}
         """The file behind each path in the ledger, where its name is that of someone who was erased."""
 
     def land(self, hashes: FileHashes) -> list[Batch]:
         """Returns the batches that it recorded."""
+        with self._parser:
+            return self._land(hashes)
+
+    def _land(self, hashes: FileHashes) -> list[Batch]:
         arrivals = find_arrivals(self._lake.project, self._source, hashes)
         if self._kept_out:
             arrivals = list(map(self._unnamed, arrivals))
-        if moved := moves(self._source, self._ledger, arrivals):
+        if self._source.kind == "documents":
+            self._mirror(arrivals)
+        elif moved := moves(self._source, self._ledger, arrivals):
             self._save(*(b.model_copy(update={"path": moved[b.path]}) for b in self._ledger if b.path in moved))
         held = {batch.path: batch for batch in self._ledger}
         new = [a for a in arrivals if a.path not in held or held[a.path].content_hash != a.content_hash]
@@ -52,6 +61,29 @@ class Landing:
         self._read_again_under_new_settings()
         return self._made
 
+    def _mirror(self, arrivals: list[Arrival]) -> None:
+        """A document that has left the folder leaves the tables."""
+        present = {arrival.path for arrival in arrivals}
+        if not present:
+            self._intake.warnings.append(f"{self._source.name} has no documents: no file matches {self._source.path}.")
+        for gone in (batch for batch in current_batches(self._source, self._ledger) if batch.path not in present):
+            self._record(self._batch(gone.path, _NOTHING, None).model_copy(update={"outcome": "removed"}))
+
+    def _batch(self, path: str, content_hash: str, modified: float | None) -> Batch:
+        number = batches.next_batch_id(self._lake.state)
+        return Batch(
+            id=number,
+            source=self._source.name,
+            path=path,
+            content_hash=content_hash,
+            modified=modified,
+            sequence=number,
+            outcome="copy",
+            loaded_at=datetime.now(UTC),
+            read_key=self._read_key,
+            contract_key=self._contract_key,
+        )
+
     def _unnamed(self, arrival: Arrival) -> Arrival:
         path = self._kept_out.redact(arrival.path)
         self._files[path] = arrival.path
@@ -61,19 +93,7 @@ class Landing:
         if not self._keep_original(arrival.path, arrival.content_hash):
             self._intake.warnings.append(f"{arrival.path} is still being written. The next run will land it.")
             return
-        number = batches.next_batch_id(self._lake.state)
-        batch = Batch(
-            id=number,
-            source=self._source.name,
-            path=arrival.path,
-            content_hash=arrival.content_hash,
-            modified=arrival.modified,
-            sequence=number,
-            outcome="copy",
-            loaded_at=datetime.now(UTC),
-            read_key=self._read_key,
-            contract_key=self._contract_key,
-        )
+        batch = self._batch(arrival.path, arrival.content_hash, arrival.modified)
         if twin := self._twin(batch):
             cause = f"{batch.path} is a copy of {twin.path} (batch {twin.id}), so it is skipped."
             self._record(batch.model_copy(update={"cause": cause}))
@@ -82,7 +102,7 @@ class Landing:
 
     def _twin(self, batch: Batch) -> Batch | None:
         """The delivery under another name that makes this one a copy. A withdrawn one keeps its copies out."""
-        if self._source.mode != "append":
+        if self._source.mode != "append" or self._source.kind == "documents":
             return None
         same = [
             other for other in self._ledger if other.content_hash == batch.content_hash and other.path != batch.path
@@ -144,7 +164,8 @@ class Landing:
         batch = batch.model_copy(update=read | {"erased": 0, "purged": ()})
         try:
             with removed_on_failure(out, self._lake.path(file)):
-                made = write_bronze(self._intake.database(), original, batch.path, self._source, stamp, known, out)
+                database = self._intake.database()
+                made = write_bronze(database, original, batch.path, self._source, stamp, known, out, self._parser)
                 rows = {"rows": made.rows, "columns": made.columns, "layout": made.layout.model_dump(mode="json")}
                 landed = batch.model_copy(update=rows | {"file": file, "outcome": "landed", "cause": None})
                 if self._kept_out:
@@ -166,6 +187,9 @@ class Landing:
         screened = screen(self._intake.database(), self._kept_out, self._source, batch, original, rows)
         if screened.is_clean:
             self._admit(batch, original)
+        elif self._source.kind == "documents" and not (screened.batch.erased or screened.blanked):
+            original.unlink()
+            self._intake.warnings.append(f"{batch.path} may hold what was erased, so its original is not kept.")
         else:
             original.unlink()
             self._intake.warnings.append(

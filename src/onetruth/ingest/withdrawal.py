@@ -13,7 +13,7 @@ from onetruth.state import batches
 from onetruth.state.records import Batch
 from onetruth.values import Value
 
-Standing = Literal["current", "refused", "superseded", "copy", "withdrawn"]
+Standing = Literal["current", "refused", "superseded", "copy", "withdrawn", "removed"]
 
 
 class Delivery(Value):
@@ -53,6 +53,8 @@ def withdraw(lake: Lake, sources: Sequence[Source], which: int | str, progress: 
         chosen = _choose(before, str(batch.id))
         if chosen.status == "withdrawn":
             raise UsageError(f"Batch {chosen.batch} ({chosen.file}) is withdrawn already.")
+        if chosen.status == "removed":
+            raise UsageError(f"{chosen.file} has left its folder, and is in no table. To have it back, put it back.")
         batches.save_batches(state, batch.model_copy(update={"withdrawn": True}))
         after = deliveries(lake, sources)
     superseded = {delivery.batch for delivery in before if delivery.status == "superseded"}
@@ -71,7 +73,9 @@ def _choose(listed: Sequence[Delivery], which: str) -> Delivery:
 
 def _delivery(batch: Batch, current: bool) -> Delivery:
     status: Standing = "refused" if batch.outcome == "refused" else "current"
-    if batch.withdrawn or not current:
+    if batch.outcome == "removed":
+        status = "removed"
+    elif batch.withdrawn or not current:
         status = "withdrawn" if batch.withdrawn else "copy" if batch.outcome == "copy" else "superseded"
     return Delivery(
         batch=batch.id,

@@ -1,10 +1,11 @@
 """Expires old releases, and deletes the files that nothing holds any more."""
 
+import shutil
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from onetruth.config.settings import Retention
-from onetruth.lake.layout import files_of, original_file
+from onetruth.lake.layout import INDEXES, files_of, index_holding, original_file
 from onetruth.lake.leases import leased_files
 from onetruth.lake.store import Lake, Progress
 from onetruth.state import batches, pointers, releases
@@ -52,7 +53,7 @@ def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> C
             held.update(filter(None, (derivation.accepted_file, derivation.rejected_file)))
         else:
             unused.append(derivation)
-    held.update(_bronze_files(lake, batches.ledger(state), retention))
+    held.update(_bronze_files(lake, batches.ledger(state), retention, {number for _, number in typed}))
 
     # With nothing to record, it can free a disk that is too full for the state database to write.
     if not dry_run and (expired or unused):
@@ -80,28 +81,34 @@ def _table_files(state: State, assets: Sequence[Asset], kept: Iterable[Release])
     tables = [asset.table for asset in assets if asset.table] + [table for _, table in pointers.all_live(state)]
     held = {file for table in tables for file in files_of(table)}
     held.update(asset.quarantine.file for asset in assets if asset.quarantine and asset.quarantine.file)
-    return held | {release.catalog for release in kept}
+    return held | {named for release in kept for named in (release.catalog, release.index) if named}
 
 
 def _delete_all_but(lake: Lake, held: set[str], dry_run: bool) -> tuple[int, int]:
     files = size = 0
     for path in (lake.root / "lake").rglob("*"):
         inside = path.resolve().is_relative_to(lake.root)
-        if inside and path.is_file() and path.relative_to(lake.root).as_posix() not in held:
+        name = path.relative_to(lake.root).as_posix()
+        if inside and path.is_file() and (index_holding(name) or name) not in held:
             files, size = files + 1, size + path.stat().st_size
             if not dry_run:
                 path.unlink()
+    for folder in () if dry_run else lake.path(INDEXES).glob("*"):
+        if f"{INDEXES}/{folder.name}" not in held and folder.resolve().is_relative_to(lake.root):
+            shutil.rmtree(folder, ignore_errors=True)
     return files, size
 
 
-def _bronze_files(lake: Lake, ledger: Iterable[Batch], retention: Retention) -> Iterable[str]:
+def _bronze_files(lake: Lake, ledger: Iterable[Batch], retention: Retention, released: set[int]) -> Iterable[str]:
     """Bronze loses nothing. A delivery's original bytes go only once its rows are safe there, and it is old."""
     typed = {made.batch_id for made in batches.all_derivations(lake.state) if made.environment == PRODUCTION}
     for batch in ledger:
         if batch.file:
             yield batch.file
         unproven = batch.outcome == "refused" or (batch.outcome == "landed" and batch.id not in typed)
-        if unproven or _days_since(batch.loaded_at) < retention.days:
+        # A document's elements are not all of it, so it stays while a release can cite it.
+        is_cited = batch.layout.get("format") == "document" and batch.id in released
+        if unproven or is_cited or _days_since(batch.loaded_at) < retention.days:
             yield original_file(batch.content_hash)
 
 

@@ -5,6 +5,7 @@ import uuid
 
 from onetruth.state.records import Table
 
+INDEXES = "lake/indexes"
 _METADATA = ".metadata.json"
 
 
@@ -36,6 +37,15 @@ def files_of(table: Table) -> set[str]:
 def original_file(content_hash: str) -> str:
     """The bytes of a delivery, as they arrived."""
     return f"lake/originals/{content_hash}"
+
+
+def new_index_folder() -> str:
+    return f"{INDEXES}/{uuid.uuid4().hex}"
+
+
+def index_holding(file: str) -> str | None:
+    """An index is held, and let go, as a whole."""
+    return "/".join(file.split("/")[:3]) if file.startswith(f"{INDEXES}/") else None
 
 
 def catalog_file(content_hash: str) -> str:

@@ -160,7 +160,7 @@ def _environment(release: Release) -> Environment:
 def _summary(lake: Lake, release: Release, current: Release | None) -> ReleaseSummary:
     assets = sorted(releases.contents(lake.state, release).assets.items())
     return ReleaseSummary(
-        **release.model_dump(exclude={"inputs", "catalog", "run_id"}),
+        **release.model_dump(exclude={"inputs", "catalog", "index", "run_id"}),
         current=current is not None and release.id == current.id,
         tables={
             spelling: ReleasedTable(metadata_location=str(lake.path(asset.table.metadata)), rows=asset.table.rows)

@@ -119,6 +119,7 @@ class Release(Value):
     built: tuple[str, ...]
     inputs: Inputs
     catalog: str
+    index: str | None = None
 
 
 class RetiredRelease(Release):
@@ -135,6 +136,8 @@ class Contents(Value):
     """History that is not shown: a snapshot's newest after a rollback, or that of a table that has left the project."""
     tests: Mapping[str, Recipe] = {}
     """The tests that passed, by dbt's ID."""
+    index: str | None = None
+    """The folder of its search index."""
 
     def newest_histories(self) -> dict[str, Asset]:
         """What each snapshot goes on from."""
@@ -152,7 +155,8 @@ class Batch(Value):
     """The file's own time."""
     sequence: int
     """Its place in the order of arrival. Reading the same bytes again keeps the place."""
-    outcome: Literal["landed", "refused", "copy", "read_again"]
+    outcome: Literal["landed", "refused", "copy", "read_again", "removed"]
+    """A document that leaves its folder is followed by a batch that says so, and holds nothing."""
     withdrawn: bool = False
     loaded_at: datetime
     read_key: str

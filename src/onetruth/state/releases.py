@@ -50,6 +50,7 @@ def publish(state: State, commit: Commit) -> Release:
         built=commit.built,
         inputs=commit.inputs,
         catalog=commit.catalog,
+        index=commit.contents.index,
     )
     pointer = environments.c.name == commit.environment
     with state.writing() as connection:
@@ -109,7 +110,8 @@ def contents(state: State, release: Release | None) -> Contents:
             asset = Asset.model_validate_json(body)
             held[shown][asset.name] = asset
         tests = connection.scalar(select(releases.c.tests).where(releases.c.id == release.id))
-    return Contents(assets=held[True], histories=held[False], tests=_tests().validate_json(tests or "{}"))
+    passed = _tests().validate_json(tests or "{}")
+    return Contents(assets=held[True], histories=held[False], tests=passed, index=release.index)
 
 
 def asset_names(state: State, release: Release) -> dict[str, str]:
@@ -143,7 +145,8 @@ def retire(state: State, spoilt: Collection[Release], erasure: int) -> None:
     """Empties releases for good. None of them may be current."""
     with state.writing() as connection:
         for release in spoilt:
-            body = RetiredRelease.model_validate({**dict(release), "erasure": erasure, "catalog": ""}).model_dump_json()
+            emptied = {"erasure": erasure, "catalog": "", "index": None}
+            body = RetiredRelease.model_validate({**dict(release), **emptied}).model_dump_json()
             connection.execute(update(releases).where(releases.c.id == release.id).values(body=body, tests="{}"))
             connection.execute(delete(release_assets).where(release_assets.c.release_id == release.id))
         _delete_unheld_versions(connection)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from onetruth.config.sources import ContractColumn, Format, ReadOptions
 from onetruth.values import Value
@@ -25,7 +25,7 @@ class FileColumn(Value):
 class Layout(Value):
     """How a delivery was read. With its Bronze rows, this is all that a contract needs. It holds no cell's value."""
 
-    format: Format
+    format: Format | Literal["document"]
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None

@@ -49,6 +49,8 @@ def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, 
         is_clean = not texts
     except Undecodable:
         texts, is_clean = kept_out.texts_among(texts_in(rows, rows.parent)), False
+    if source.kind == "documents":  # markup can split a name that the parser joins again
+        texts |= kept_out.texts_among(texts_in(rows, rows.parent))
 
     sieve = Sieve(database, source, batch, rows)
 

@@ -31,10 +31,10 @@ def write_if_plain(
         return None
 
 
-def judged(cells: str, rules: Sequence[Rule]) -> str:
+def judged(cells: str, rules: Sequence[Rule], faulty: str = "row") -> str:
     """A query for each row's typed values, with `_reason` and `_raw` if it is rejected."""
     causes = ", ".join(f"{literal(rule.column.name + ' ')} || f{number}" for number, rule in enumerate(rules))
-    reason = f"coalesce('the row ' || _fault, nullif(concat_ws('. ', {causes}), ''))"
+    reason = f"coalesce({literal(f'the {faulty} ')} || _fault, nullif(concat_ws('. ', {causes}), ''))"
     values = ", ".join(f"v{number} as {identifier(rule.column.name)}" for number, rule in enumerate(rules))
     return (
         f"select {values}, {_SYSTEM}, _reason, case when _reason is not null then _row_hash end as _row_hash, "
