@@ -10,7 +10,7 @@ from onetruth.catalog.graph_values import Lineage
 class _Box:
     id: str
     label: str
-    look: Literal["plain", "subject", "exposure"]
+    look: Literal["plain", "subject", "exposure", "metric"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class _Arrow:
 
 def to_mermaid(lineage: Lineage) -> str:
     boxes, arrows = _picture(lineage)
-    shapes = {"plain": '["{}"]', "subject": '[["{}"]]', "exposure": '(["{}"])'}
+    shapes = {"plain": '["{}"]', "subject": '[["{}"]]', "exposure": '(["{}"])', "metric": '{{{{"{}"}}}}'}
     lines = [f"  {box.id}{shapes[box.look].format(_mermaid_text(box.label))}" for box in boxes]
     for arrow in arrows:
         label = f'|"{_mermaid_text(arrow.label)}"|' if arrow.label else ""
@@ -33,7 +33,7 @@ def to_mermaid(lineage: Lineage) -> str:
 
 def to_dot(lineage: Lineage) -> str:
     boxes, arrows = _picture(lineage)
-    looks = {"plain": "", "subject": ", penwidth=2", "exposure": ", style=rounded"}
+    looks = {"plain": "", "subject": ", penwidth=2", "exposure": ", style=rounded", "metric": ", shape=hexagon"}
     lines = [f'  {box.id} [label="{_dot_text(box.label)}"{looks[box.look]}];' for box in boxes]
     for arrow in arrows:
         style = ", style=dashed" if arrow.doubtful else ""
@@ -47,9 +47,15 @@ def _picture(lineage: Lineage) -> tuple[list[_Box], list[_Arrow]]:
     names = lineage.columns if lineage.of_a_column else lineage.assets
     ids = {name: f"n{number}" for number, name in enumerate(names)}
     boxes = [_Box(ids[name], name, "subject" if name == lineage.subject else "plain") for name in names]
+    arrows = []
+    exposures = {} if lineage.of_a_column else {name: f"e{number}" for number, name in enumerate(lineage.exposures)}
+    for number, (name, metric) in enumerate(lineage.metrics.items()):
+        boxes.append(_Box(f"m{number}", name, "metric"))
+        arrows += [_Arrow(ids[read], f"m{number}") for read in (*metric.assets, *metric.columns) if read in ids]
+        arrows += [_Arrow(f"m{number}", exposures[each]) for each in metric.exposures if each in exposures]
     if lineage.of_a_column:
-        return boxes, _column_arrows(lineage, ids)
-    arrows = [
+        return boxes, _column_arrows(lineage, ids) + arrows
+    arrows += [
         _Arrow(ids[parent], ids[name])
         for name, asset in lineage.assets.items()
         for parent in asset.parents

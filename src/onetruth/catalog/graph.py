@@ -5,11 +5,14 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from onetruth.catalog.diagrams import to_dot, to_mermaid
-from onetruth.catalog.graph_values import AssetNode, ColumnNode, Input, Lineage
+from onetruth.catalog.graph_values import AssetNode, ColumnNode, Input, Lineage, MetricNode
 from onetruth.catalog.lookup import Lookup
-from onetruth.catalog.model import Asset, Catalog, CatalogColumn, ColumnId, full_name
+from onetruth.catalog.model import Asset, Catalog, CatalogColumn, ColumnId, Metric, full_name
 
 __all__ = ["Lineage", "lineage", "to_dot", "to_mermaid"]
+
+METRIC = "metric."
+"""Before a metric's name, which an asset may have too."""
 
 Vertex = TypeVar("Vertex", str, ColumnId)
 
@@ -17,8 +20,14 @@ Vertex = TypeVar("Vertex", str, ColumnId)
 def lineage(catalog: Catalog, subject: str | None = None) -> Lineage:
     columns = catalog.columns_by_id()
     assets, shown = set(catalog.assets), set(columns)
-    asset, column = Lookup.of(catalog).subject(subject) if subject is not None else (None, None)
-    if asset and column:
+    named = {f"{METRIC}{each.name}".lower(): each for each in catalog.metrics}
+    metric = named.get((subject or "").strip().lower())
+    asset, column = Lookup.of(catalog).subject(subject) if subject is not None and not metric else (None, None)
+    if metric:
+        parents = {name: found.parents for name, found in catalog.assets.items()}
+        assets = {name for start in metric.assets for name in _reach(start, parents)}
+        shown = {key for key in columns if key[0] in assets}
+    elif asset and column:
         reads = {key: possible_inputs(catalog, key, found) for key, found in columns.items()}
         shown = _around((asset, column), reads)
         assets = {name for name, _ in shown}
@@ -26,8 +35,13 @@ def lineage(catalog: Catalog, subject: str | None = None) -> Lineage:
         assets = _around(asset, {name: found.parents for name, found in catalog.assets.items()})
         shown = {key for key in columns if key[0] in assets}
     chosen = [found for name, found in catalog.assets.items() if name in assets]
+    metrics = [
+        each
+        for each in ([metric] if metric else catalog.metrics)
+        if not (shown.isdisjoint(each.columns) if column else assets.isdisjoint(each.assets))
+    ]
     return Lineage(
-        subject=full_name((asset, column)) if asset and column else asset,
+        subject=f"{METRIC}{metric.name}" if metric else full_name((asset, column)) if asset and column else asset,
         assets={found.name: _asset_node(found) for found in chosen},
         columns={full_name(key): _column_node(key, found) for key, found in columns.items() if key in shown},
         filters={found.name: filter_names(found) for found in chosen},
@@ -36,6 +50,7 @@ def lineage(catalog: Catalog, subject: str | None = None) -> Lineage:
             for exposure in catalog.exposures
             if (read := tuple(name for name in exposure.assets if name in assets and not name.startswith("external.")))
         },
+        metrics={each.name: _metric_node(catalog, each) for each in metrics},
         notices=catalog.notices,
     )
 
@@ -80,6 +95,11 @@ def _reach(start: Vertex, links: Mapping[Vertex, Iterable[Vertex]]) -> set[Verte
 
 def _asset_node(asset: Asset) -> AssetNode:
     return AssetNode(kind=asset.kind, parents=asset.parents, job=asset.node_id, run_id=asset.run_id, cause=asset.cause)
+
+
+def _metric_node(catalog: Catalog, metric: Metric) -> MetricNode:
+    exposures = tuple(each.name for each in catalog.exposures if metric.name in each.metrics)
+    return MetricNode(assets=metric.assets, columns=tuple(map(full_name, metric.columns)), exposures=exposures)
 
 
 def _column_node(key: ColumnId, column: CatalogColumn) -> ColumnNode:

@@ -35,6 +35,13 @@ class AssetNode(Value):
     cause: str | None
 
 
+class MetricNode(Value):
+    assets: tuple[str, ...]
+    columns: tuple[str, ...]
+    """Those that its value reads."""
+    exposures: tuple[str, ...]
+
+
 class Lineage(Value):
     subject: str | None
     assets: Mapping[str, AssetNode]
@@ -43,8 +50,9 @@ class Lineage(Value):
     """The columns that choose or group each asset's rows."""
     exposures: Mapping[str, tuple[str, ...]]
     """The assets that each exposure reads."""
+    metrics: Mapping[str, MetricNode]
     notices: tuple[str, ...]
 
     @property
     def of_a_column(self) -> bool:
-        return self.subject is not None and self.subject not in self.assets
+        return self.subject is not None and self.subject in self.columns

@@ -11,9 +11,9 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$|^$')
 _TEXT_TYPE = re.compile(r"VARCHAR|ENUM|JSON|BLOB|UNION|VARIANT")
 
 
-def json_lines(result: QueryResult) -> Iterator[str]:
+def json_lines(result: QueryResult, **more: str) -> Iterator[str]:
     head = {"columns": result.columns, "types": result.types, "receipt": result.receipt.model_dump(mode="json")}
-    yield json.dumps(head)[:-1] + ', "rows": ['
+    yield json.dumps(head | more)[:-1] + ', "rows": ['
     for number, row in enumerate(result):
         yield (", " if number else "") + json.dumps(row)
     yield "]}\n"

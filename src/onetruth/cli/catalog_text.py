@@ -50,6 +50,9 @@ def lineage_text(lineage: Lineage) -> RenderableType:
             parts.append(indented(line(f"← {', '.join(asset.parents)}"), 2))
         if cause := next((column.cause for column in columns.values() if column.cause), asset.cause):
             parts.append(indented(line((f"unknown: {cause}", "yellow")), 2))
+    for name, metric in lineage.metrics.items():
+        read = ", ".join(metric.columns or metric.assets)
+        parts += [line((name, "bold"), ("metric", "dim")), indented(line(f"← {read}"), 2)]
     for name, assets in lineage.exposures.items():
         parts += [line((name, "bold"), ("exposure", "dim")), indented(line(f"← {', '.join(assets)}"), 2)]
     unknown = sum(column.status == "unknown" for column in lineage.columns.values())

@@ -9,6 +9,7 @@ from onetruth.project.methods.classifying import Classifying
 from onetruth.project.methods.erasing import Erasing
 from onetruth.project.methods.history import History
 from onetruth.project.methods.meaning import Meaning
+from onetruth.project.methods.measuring import Measuring
 from onetruth.project.methods.modelling import Modelling
 from onetruth.project.methods.monitoring import Monitoring
 from onetruth.project.methods.reading import Reading
@@ -21,6 +22,7 @@ from onetruth.project.methods.stewarding import Stewarding
 class Project(
     Building,
     Reading,
+    Measuring,
     History,
     Sources,
     Meaning,

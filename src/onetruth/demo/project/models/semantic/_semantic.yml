@@ -19,7 +19,7 @@ semantic_models:
     dimensions:
       - {name: order_date, type: time, type_params: {time_granularity: day}}
       - {name: region, type: categorical}
-      - {name: channel, type: categorical}
+      - {name: channel, type: categorical, config: {meta: {synonyms: [sales channel]}}}
       - {name: product_line, type: categorical}
     measures:
       - {name: net_sales_usd, agg: sum}
@@ -31,7 +31,7 @@ semantic_models:
     entities:
       - {name: customer, type: primary, expr: account_id}
     dimensions:
-      - {name: customer_name, type: categorical}
+      - {name: customer_name, type: categorical, config: {meta: {synonyms: [customer, client]}}}
       - {name: country, type: categorical}
 
 metrics:
@@ -40,7 +40,7 @@ metrics:
     description: Sales less discounts, refunds and tax, in US dollars.
     type: simple
     type_params: {measure: net_sales_usd}
-    config: {group: finance}
+    config: {group: finance, meta: {synonyms: [sales, revenue, net revenue, turnover]}}
 
   - name: orders
     label: Orders
@@ -54,6 +54,15 @@ metrics:
     description: Net sales per order, in US dollars.
     type: ratio
     type_params: {numerator: net_sales, denominator: orders}
+    config: {group: finance, meta: {synonyms: [AOV, average order size]}}
+
+  - name: net_sales_change
+    label: Change in net sales
+    description: Net sales, less those of the same period a year earlier.
+    type: derived
+    type_params:
+      expr: net_sales - a_year_ago
+      metrics: [net_sales, {name: net_sales, alias: a_year_ago, offset_window: 1 year}]
     config: {group: finance}
 
   - name: net_sales_year_to_date
@@ -62,5 +71,5 @@ metrics:
     type: cumulative
     type_params:
       measure: net_sales_usd
-      cumulative_type_params: {grain_to_date: year}
+      cumulative_type_params: {grain_to_date: year, period_agg: last}
     config: {group: finance}

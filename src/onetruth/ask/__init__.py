@@ -1,0 +1,1 @@
+"""Agents: their tools, and questions in plain words."""

@@ -1,0 +1,111 @@
+"""The SQL around MetricFlow's: filters, order, and the look-up of a dimension's values."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
+from decimal import Decimal, InvalidOperation
+from textwrap import indent
+from uuid import UUID
+
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.quoting import identifier, literal
+from onetruth.engines.duckdb.stand_ins import Columns, no_rows
+
+NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DOUBLE|FLOAT|BIGNUM|DECIMAL\(\d+,\d+\)")
+_PLACEHOLDER = re.compile(r"onetruth_value_(\d+)_")
+_MOST_DIGITS = 38
+
+
+def relation_of(asset: str) -> str:
+    return identifier(*asset.split(".", 1))
+
+
+def type_of(database: Database, expression: str, columns: Columns) -> str:
+    return database.describe(f"select {expression}\nfrom ({no_rows(columns)})")[0].type
+
+
+def constant(value: str, kind: str) -> str:
+    """Raises a ValueError that says what is needed. Left to itself, DuckDB would round '2.5' to fit an integer."""
+    if NUMBER.fullmatch(kind):
+        try:
+            number = Decimal(value)
+        except InvalidOperation:
+            raise ValueError("a number") from None
+        if not number.is_finite() or abs(number.adjusted()) >= _MOST_DIGITS or len(value) > _MOST_DIGITS:
+            raise ValueError(f"a number of up to {_MOST_DIGITS} digits")
+        return f"({number:f})"
+    if kind == "BOOLEAN":
+        if value.lower() not in ("true", "false"):
+            raise ValueError("true or false")
+        return value.lower()
+    if kind == "DATE" or kind.startswith("TIMESTAMP"):
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            raise ValueError("a date such as 2026-03-31") from None
+        spelt = moment.isoformat(" ").removesuffix(" 00:00:00")
+        return f"{'timestamptz' if moment.tzinfo else 'timestamp'} {literal(spelt)}"
+    if kind == "UUID":
+        try:
+            return literal(str(UUID(value)))
+        except ValueError:
+            raise ValueError("a UUID") from None
+    return literal(value)
+
+
+class Conditions:
+    """MetricFlow is given a placeholder for each value, and the values go in once it has done."""
+
+    def __init__(self) -> None:
+        self.templates: list[str] = []
+        self._constants: list[str] = []
+
+    def add(self, subject: str, operator: str, constants: Sequence[str]) -> None:
+        marks = ", ".join(f"onetruth_value_{len(self._constants) + n}_" for n in range(len(constants)))
+        self._constants += constants
+        if operator == "=":
+            self.templates.append(f"{subject} in ({marks})")
+        elif operator == "!=":
+            # With the rows that have no value, so that = and != add up to the whole.
+            self.templates.append(f"({subject} is null or {subject} not in ({marks}))")
+        else:
+            self.templates.append(f"{subject} {operator} {marks}".strip())
+
+    def filled(self, sql: str) -> str:
+        return _PLACEHOLDER.sub(lambda found: self._constants[int(found[1])], sql)
+
+
+def presented(
+    query: str, columns: Sequence[str], dates: Collection[str], order: Mapping[str, bool], limit: int | None
+) -> str:
+    """`order` says of each column whether the highest comes first."""
+    listed = (f"cast({identifier(c)} as date) as {identifier(c)}" if c in dates else identifier(c) for c in columns)
+    keys = ", ".join(f"{identifier(name)}{' desc' * down} nulls last" for name, down in order.items())
+    # A definition's literal may span lines, and must not be indented.
+    spans_lines = any(line.count("'") % 2 for line in query.splitlines())
+    lines = [f"select {', '.join(listed)}", "from (", query if spans_lines else indent(query, "  "), ")"]
+    return "\n".join((*lines, *([f"order by {keys}"] if keys else ()), *([f"limit {limit}"] if limit else ())))
+
+
+def values_among(asset: str, expressions: Sequence[str], phrases: Iterable[str]) -> str:
+    """Rows of an expression's number and a value of it whose letters and digits are those of one of `phrases`."""
+    wanted = ", ".join(_folded(literal(phrase)) for phrase in sorted(phrases))
+    return f"select * from ({_values(asset, expressions)}) where {_folded('value')} in ({wanted}) order by all"
+
+
+def values_near(asset: str, expressions: Sequence[str], phrase: str, most: int) -> str:
+    value, text = _folded("value"), _folded(literal(phrase))
+    likeness = f"jaro_winkler_similarity({value}, {text})"
+    near = f"{likeness} > 0.88 or (length({text}) > 3 and contains({value}, {text}))"
+    return f"select * from ({_values(asset, expressions)}) where {near} order by {likeness} desc, value limit {most}"
+
+
+def _values(asset: str, expressions: Sequence[str]) -> str:
+    return " union all ".join(
+        f"select distinct {number} as number, cast(({expression}\n) as varchar) as value from {relation_of(asset)}"
+        for number, expression in enumerate(expressions)
+    )
+
+
+def _folded(text: str) -> str:
+    return f"regexp_replace(lower(strip_accents({text})), '[^\\pL\\pN]', '', 'g')"
