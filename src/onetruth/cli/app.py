@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from onetruth.cli.commands import (
+    asking,
     building,
     checking,
     classifying,
@@ -42,6 +43,7 @@ _GROUPS = (
     building,
     reading,
     measuring,
+    asking,
     sources,
     history,
     meaning,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from onetruth.project.methods.asking import Asking
 from onetruth.project.methods.base import Folder
 from onetruth.project.methods.building import Building
 from onetruth.project.methods.checking import Checking
@@ -20,6 +21,7 @@ from onetruth.project.methods.stewarding import Stewarding
 
 
 class Project(
+    Asking,
     Building,
     Reading,
     Measuring,

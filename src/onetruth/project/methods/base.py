@@ -39,8 +39,6 @@ def command(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 class Base:
     _route = "python"
     """How the access log says that a read came."""
-    _agent = False
-    """Whether every read is an agent's."""
 
     def __init__(self, folder: Folder, *, progress: Callable[[str], None] | None = None) -> None:
         self.root = Path(folder).expanduser().resolve()
@@ -63,7 +61,7 @@ class Base:
         from onetruth.lake.history import environment_name
 
         self._door = self._door or Door(self._lake())
-        return Session(self._door, user, environment_name(env), release, self._route, workload, self._agent)
+        return Session(self._door, user, environment_name(env), release, self._route, workload)
 
     def _lake(self) -> Lake:
         from onetruth.lake.store import Lake
