@@ -1,7 +1,8 @@
 import pytest
 from ingest.formats.deliveries import database, source_of
 
-from onetruth.ingest.check import check_file, unmet_expectation
+from onetruth.ingest.check import check_file
+from onetruth.ingest.expectations import unmet_expectation
 
 COLUMNS = {"id": "bigint", "name": "varchar"}
 

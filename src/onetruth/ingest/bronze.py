@@ -11,8 +11,6 @@ from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.loading.rows import write_rows
 from onetruth.ingest.documents.parser import Parser
-from onetruth.ingest.documents.rows import split_document
-from onetruth.ingest.formats.detection import split_file
 from onetruth.ingest.formats.layout import FileColumn, Layout, Reading, Split
 from onetruth.ingest.scratch import about, scratch_folder
 from onetruth.values import Value
@@ -55,8 +53,10 @@ def write_bronze(
     parser: Parser | None = None,
 ) -> BronzeFile:
     """Writes the rows of `file`, which was delivered as `name`, to `out`. Refuses an ambiguous or damaged file."""
+    from onetruth.ingest.documents.rows import split_document
+
     with nullcontext(parser) if parser else Parser() as at_work:
-        splitter = partial(split_document, source, at_work) if source.kind == "documents" else split_file
+        splitter = partial(split_document, source, at_work) if source.kind == "documents" else None
         return read_into_bronze(database, file, name, source.read, source.columns, stamp, known, out, splitter)
 
 
@@ -69,13 +69,15 @@ def read_into_bronze(
     stamp: Stamp,
     known: Sequence[Column],
     out: Path,
-    splitter: Callable[[Path, str, Reading], Split] = split_file,
+    splitter: Callable[[Path, str, Reading], Split] | None = None,
 ) -> BronzeFile:
     """As `write_bronze`, for a file that may have no contract yet."""
+    from onetruth.ingest.formats.detection import split_file  # a run with nothing to land loads no reader
+
     held = tuple(column.name for column in known)
     with about(name), scratch_folder(database) as folder:
         reading = Reading(database, folder, options, expected, held, notes=[])
-        split = splitter(file, name, reading)
+        split = (splitter or split_file)(file, name, reading)
         names = [] if split.layout.is_json else [column.name for column in split.layout.columns]
         columns = (*known, *(Column(name=new, type="VARCHAR") for new in names if new not in held))
         shared = {

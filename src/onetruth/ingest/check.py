@@ -14,6 +14,7 @@ from onetruth.errors import Refusal
 from onetruth.failures import counted
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, BronzeFile, Stamp, write_bronze
 from onetruth.ingest.contract import Occasion, apply_contract, silver_columns
+from onetruth.ingest.expectations import unmet_expectation
 from onetruth.ingest.scratch import scratch_folder
 from onetruth.lake.dead_letters import DEAD_LETTER_COLUMNS
 from onetruth.lake.scores import pass_rate
@@ -98,21 +99,3 @@ def _repeated_key(database: Database, accepted: Path, name: str, source: Source)
         f"{name}: has {count:,} duplicate key{'s' * (count > 1)} ({', '.join(source.key)}), first on lines "
         f"{lines[0]:,} and {lines[1]:,}. Remove the repeats, correct the key, or set mode to merge."
     )
-
-
-def unmet_expectation(source: Source, name: str, accepted: int, rejected: int) -> str | None:
-    """Why a delivery is too short or too faulty to be published, if it is."""
-    rows, expect = accepted + rejected, source.expect
-    if rows and rejected / rows > expect.max_rejected:
-        return (
-            f"{name}: {rejected:,} of {rows:,} {'row is' if rows == 1 else 'rows are'} rejected "
-            f"({rejected / rows * 100:.3g}%), and {source.name} allows {expect.max_rejected * 100:g}%. "
-            "Correct the file or the contract, or raise expect.max_rejected."
-        )
-    if accepted < expect.min_rows:
-        held = f"only {accepted:,} accepted {'row' if accepted == 1 else 'rows'}" if rows else "no rows"
-        return (
-            f"{name}: has {held}, and {source.name} expects at least {expect.min_rows:,}. "
-            "Deliver the whole file, or lower expect.min_rows."
-        )
-    return None

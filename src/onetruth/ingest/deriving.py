@@ -9,8 +9,7 @@ from onetruth.errors import Refusal
 from onetruth.failures import Failure
 from onetruth.ingest.arrivals import as_published, current_batches
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
-from onetruth.ingest.check import unmet_expectation
-from onetruth.ingest.contract import Occasion, apply_contract
+from onetruth.ingest.expectations import unmet_expectation
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.scoring import score_delivery
 from onetruth.lake.dead_letters import DEAD_LETTERS, point_dead_letters
@@ -87,6 +86,8 @@ def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Sup
 
 
 def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Column]) -> Derivation:
+    from onetruth.ingest.contract import Occasion, apply_contract
+
     if not batch.file:
         raise Refusal(batch.cause)
     intake.progress(f"Applying the contract of {source.name} to {batch.path}")
