@@ -51,10 +51,8 @@ def _properties(model: Model, decisions: Decisions) -> dict[str, Any]:
         "domain": declared.domain,
         "ontology_version": next((each.version for each in decisions.domains if each.name == declared.domain), None),
     }
-    columns = [
-        {"name": name, "quote": True}
-        | ({"description": sql.verbatim(model.columns[name])} if name in model.columns else {})
-        | _tests([test for test in model.tests if test.column == name])
+    columns: list[dict[str, Any]] = [
+        _described(name, model.columns.get(name)) | _tests([test for test in model.tests if test.column == name])
         for name in dict.fromkeys((*model.columns, *(test.column for test in model.tests)))
         if "{" not in name
     ]
@@ -64,6 +62,10 @@ def _properties(model: Model, decisions: Decisions) -> dict[str, Any]:
         "config": {"meta": {key: sql.verbatim(value) for key, value in meta.items() if value}},
     }
     return properties | ({"columns": columns} if columns else {})
+
+
+def _described(column: str, description: str | None) -> dict[str, Any]:
+    return {"name": column, "quote": True} | ({"description": sql.verbatim(description)} if description else {})
 
 
 def _tests(tests: Sequence[Test]) -> dict[str, Any]:

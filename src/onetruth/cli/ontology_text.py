@@ -1,0 +1,42 @@
+"""What was generated or discovered, for a person."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+
+from onetruth.cli.pieces import text
+from onetruth.failures import counted
+
+if TYPE_CHECKING:
+    from onetruth.ontology.discovery.discovering import Discovery
+    from onetruth.ontology.generating import Generated
+
+OUT_OF_DATE = "The generated files are out of date. Run: onetruth generate"
+
+
+def generated_text(result: Generated) -> RenderableType:
+    verbs = ("wrote", "removed") if result.current else ("to write", "to remove")
+    changed = zip(verbs, (result.written, result.removed), strict=True)
+    lines = [text((f"{verb:<10}", "dim"), name, indent=2) for verb, names in changed for name in names]
+    if not result.current:
+        head = text((f"✗ {OUT_OF_DATE}", "red"))
+    elif result.files or lines:
+        head = text(("✓ ", "green"), f"Up to date: {counted(len(result.files), 'generated file')}.")
+    else:
+        head = text("There is nothing to generate. For relationships to declare, try: onetruth discover")
+    return Group(head, *lines, *_notices(result.notices))
+
+
+def discovery_text(found: Discovery) -> RenderableType:
+    new = (
+        f"{counted(len(found.entities), 'entity', 'entities')} and {counted(len(found.relationships), 'relationship')}"
+    )
+    where = f" Review them in {found.file}" if found.file else ""
+    return Group(text(f"Proposed {new} from {counted(found.tables, 'table')}.{where}"), *_notices(found.notices))
+
+
+def _notices(notices: Iterable[str]) -> list[RenderableType]:
+    return [text((f"! {notice}", "yellow")) for notice in notices]
