@@ -66,7 +66,7 @@ class Field:
     name: str
     kind: str
     """The Iceberg name of a primitive type, or else list, map or struct."""
-    parts: tuple["Field", ...] = ()
+    parts: tuple[Field, ...] = ()
 
 
 def for_storage(column: Column) -> Column:
