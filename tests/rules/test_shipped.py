@@ -251,3 +251,8 @@ def test_a_function_that_a_hook_creates_is_known(tmp_path):
     assert (
         Paper(tmp_path).model("a", f"select twice(id) as n from {PEOPLE}", config=hook).found("unknown-function") == ()
     )
+
+
+def test_a_missing_alias_is_found_on_the_line_that_lacks_it(tmp_path):
+    sql = f"with c as (select id from {ORDERS})\nselect c.id from c\njoin {ORDERS} o on true\ncross join {ORDERS}"
+    assert [finding.line for finding in Paper(tmp_path).model("a", sql).found("table-alias")] == [4]

@@ -28,9 +28,7 @@ def select_star(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
 def table_alias(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
     for asset, shape in evidence.shapes():
         if shape.unaliased:
-            names, first = _inputs(evidence, asset, shape.unaliased), shape.unaliased[0]
-            parent = evidence.parent_named(asset, (first.word,))
-            line = evidence.line_of(asset, parent) if parent and first.line == 1 else first.line
+            names, line = _inputs(evidence, asset, shape.unaliased), shape.unaliased[0].line
             yield Fault(asset.name, f"{asset.name} joins {listed(names, 8)} without an alias.", names, line)
 
 

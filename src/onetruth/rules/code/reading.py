@@ -17,6 +17,11 @@ Reader = Callable[[str, str], Shape | None]
 """`read_shape`, or a cache in front of it."""
 
 _REFERS = re.compile(r"""\b(?:ref|source)\(\s*(?:['"][\w-]+['"]\s*,\s*)?['"](\w+)['"]""")
+_BARE_IN_A_JOIN = re.compile(
+    r"(?P<joined>\bjoin\s+)?(?P<call>\{\{[^{}]*\b(?:ref|source)\([^{}]*\}\})\s*"
+    r"(?=(?:left|right|full|inner|cross|join)\b|(?(joined)(?:(?:on|using|where|group|order|union)\b|\)|\Z)|,))",
+    re.IGNORECASE,
+)
 _CREATES = re.compile(
     r"\bcreate\s+(?:or\s+replace\s+)?(?:temp\w*\s+)?(?:macro|function)\s+(?:if\s+not\s+exists\s+)?"
     r"""(?:(?:\{\{.*?\}\}|[\w"`]+)\.)*["`]?(\w+)""",
@@ -87,13 +92,15 @@ def _placed(shape: Shape, compiled: str, raw: str) -> Shape:
         by_word = lines[max(0, len(lines) - 1 - later)] if lines else 1
         return Spot(word=spot.word, line=same_line(spot.line) or by_word)
 
+    # A table's name is hidden in a ref, so this is the first ref in a join that no alias follows.
+    bare = next((raw.count("\n", 0, found.start("call")) + 1 for found in _BARE_IN_A_JOIN.finditer(raw)), None)
     return Shape(
         stars=tuple(place(spot, r"(?<!\()\*(?!/)") for spot in shape.stars),
         plain_star=shape.plain_star and place(Spot(word="*", line=shape.plain_star), r"(?<!\()\*(?!/)").line,
         functions=tuple(place(spot, rf"\b{re.escape(spot.word)}\s*\(") for spot in shape.functions),
         joins=tuple(join.model_copy(update={"spot": place(join.spot)}) for join in shape.joins),
         rows=shape.rows,
-        unaliased=tuple(map(place, shape.unaliased)),
+        unaliased=tuple(Spot(word=s.word, line=same_line(s.line) or bare or place(s).line) for s in shape.unaliased),
         unqualified=tuple(map(place, shape.unqualified)),
         calculated=tuple(place(spot, rf"\bas\s+\W?{re.escape(spot.word)}\b") for spot in shape.calculated),
     )
