@@ -149,14 +149,16 @@ class Planner:
         inputs = [made for made in map(self._plan.get, self._edges.inputs[unit.name]) if made]
         basis = digest(unit.code, sorted(made.basis for made in inputs))
         base = self._base(unit, basis, [old for old in versions if old.table])
-        batches = frozenset(batch for made in (*inputs, base) if made for batch in made.batches)
+        batches = frozenset(
+            batch for made in (*inputs, None if unit.is_matching else base) if made for batch in made.batches
+        )
         return Step(unit, recipe, digest(self._start.run.run_id, unit.name), basis, batches, base)
 
     def _base(self, unit: Unit, basis: str, versions: Sequence[Asset]) -> Asset | None:
         if not versions:
             return None
         if unit.node.kind == "snapshot":
-            if taken_back := self._newly_retracted(versions[0]):
+            if not unit.is_matching and (taken_back := self._newly_retracted(versions[0])):
                 self._plan.notes.append(f"{unit.name} is a snapshot, and keeps the history it took from {taken_back}.")
             return versions[0]
         if not unit.is_incremental or self._is_forced(unit) or unit.node.full_refresh:

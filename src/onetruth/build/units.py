@@ -35,6 +35,11 @@ class Unit:
         return self.node.materialized == "incremental"
 
     @property
+    def is_matching(self) -> bool:
+        """It goes on from its last table as a snapshot does, but keeps no values of earlier batches."""
+        return self.node.kind == "snapshot" and self.node.language == "python"
+
+    @property
     def alias(self) -> str | None:
         return _alias(self.name, self.node)
 

@@ -1,9 +1,9 @@
-"""The files that onetruth generates for dbt: a profile, and a package for the sources that the project leaves out."""
+"""The files that onetruth generates for dbt: a profile, and a package for its sources and its master data."""
 
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,8 @@ class Setup:
     settings: Settings
     sources: tuple[str, ...]
     variables: Mapping[str, Any]
+    generated: Mapping[str, str] = field(default_factory=dict)
+    """More files for the generated package, by path."""
 
     def database_file(self, name: str) -> Path:
         """Where a database that the project names is kept during a build."""
@@ -75,6 +77,11 @@ def write_sources_package(setup: Setup, model_folders: Iterable[Path]) -> Path:
     _write(package / "dbt_project.yml", {"name": SOURCES_PACKAGE})
     sources = [{"name": system, "schema": "silver", "tables": listed} for system, listed in tables.items()]
     _write(package / "models" / "sources.yml", {"version": 2, "sources": sources})
+    for file in (*package.glob("models/master*"), *package.glob("macros/*")):
+        file.unlink()
+    for name, text in setup.generated.items():
+        (package / name).parent.mkdir(exist_ok=True)
+        (package / name).write_text(text, encoding="utf-8")
     return package
 
 

@@ -108,9 +108,11 @@ class _Reader:
         meta = {**node.meta, **config.get("meta", {})}
         version = getattr(node, "version", None)
         relation = (node.database, node.schema, node.alias)
+        # Golden IDs are history: like a snapshot, the matching model always goes on from its newest table.
+        is_matching = node.package_name == SOURCES_PACKAGE and getattr(node, "language", None) == "python"
         return Node(
             id=node.unique_id,
-            kind=node.resource_type.value,
+            kind="snapshot" if is_matching else node.resource_type.value,
             name=node.name,
             file=node.original_file_path,
             code=code,

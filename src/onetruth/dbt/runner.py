@@ -15,6 +15,7 @@ from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt.config.runtime import RuntimeConfig
 from dbt.exceptions import UninstalledPackagesFoundError
 
+from onetruth.dbt.generated import point_sources_at_models, select_through_sources, shield_from_project_configs
 from onetruth.dbt.graph import Graph, Order, Outcome, Sketch
 from onetruth.dbt.profile import PROFILE, SOURCES_PACKAGE, Setup, write_profile, write_sources_package
 from onetruth.dbt.reading import read_graph
@@ -41,6 +42,7 @@ class Runner:
         self._doing = ""
         self._counting = threading.Lock()
         self._add_sources_package()
+        shield_from_project_configs()
 
     def parse(self) -> Graph:
         write_profile(self._setup)
@@ -53,17 +55,21 @@ class Runner:
             read_at = datetime.now(UTC)
             result = self._invoke("parse", *_QUIET, "--write-json")
         self._manifest = self._require(result, "dbt could not parse the project")
+        point_sources_at_models(self._manifest)
         graph = read_graph(self._manifest, self._config, self._setup.target / "manifest.json", read_at)
         write_profile(self._setup, {node.relation[0] for node in graph.nodes.values() if node.relation})
         return graph
 
     def select(self, selectors: Sequence[str]) -> frozenset[str]:
+        return frozenset(select_through_sources(self._manifest, selectors, self._list))
+
+    def _list(self, selectors: Sequence[str]) -> set[str]:
         chosen = [argument for selector in selectors for argument in ("--select", selector)]
         result = self._invoke(
             "ls", *_QUIET, "--no-write-json", "--output", "json", "--output-keys", "unique_id", *chosen
         )
         listed = self._require(result, "dbt could not use the selection", UsageError)
-        return frozenset(json.loads(line)["unique_id"] for line in listed)
+        return {json.loads(line)["unique_id"] for line in listed}
 
     def build(self, order: Order) -> dict[str, Outcome]:
         """Leaves the work files closed. Parse again before building again."""

@@ -13,6 +13,7 @@ from dbt.context.providers import generate_runtime_model_context
 from dbt.task.compile import CompileRunner, CompileTask
 
 from onetruth.dbt.graph import Sketch
+from onetruth.dbt.profile import SOURCES_PACKAGE
 from onetruth.engines.duckdb.stand_ins import no_rows, seed_rows, view_statements, with_more, with_types
 
 _SNAPSHOT_COLUMNS = {"dbt_scd_id": "varchar"} | dict.fromkeys(
@@ -42,7 +43,9 @@ def _sketch(runner: Any, node: Any, manifest: Any) -> Sketch:
     if node.resource_type == "seed":
         return Sketch(columns=_view(runner.adapter, node, _seed(runner, node, manifest)))
     if str(node.language) != "sql":
-        return Sketch()
+        typed = [(column.name, column.data_type) for column in node.columns.values()]
+        is_known = node.package_name == SOURCES_PACKAGE
+        return Sketch(columns=_view(runner.adapter, node, [no_rows(typed)]) if is_known else None)
     sql = node.compiled_code
     if node.is_ephemeral_model:
         return Sketch(sql)

@@ -22,7 +22,9 @@ from onetruth.ingest.intake import Intake
 from onetruth.lake.hashes import FileHashes
 from onetruth.lake.scores import Score
 from onetruth.lake.store import Lake, Progress
+from onetruth.mastering.package import package_files
 from onetruth.state import releases
+from onetruth.state.mastering import last_decisions
 from onetruth.state.records import PRODUCTION, Contents, Recipe, Release
 
 
@@ -80,6 +82,7 @@ def locked(lake: Lake, request: Request, progress: Progress, builds: bool = True
     with lake.writer(progress), ExitStack() as stack:
         started = datetime.now(UTC)
         settings, governance = load_settings(lake.project), load_governance(lake.project)
+        stewarded = last_decisions(lake.state, (master.entity for master in governance.decisions.masters))
         setup = Setup(
             project=lake.project,
             home=lake.root / "dbt",
@@ -88,6 +91,7 @@ def locked(lake: Lake, request: Request, progress: Progress, builds: bool = True
             settings=settings,
             sources=tuple(source.name for source in governance.decisions.sources),
             variables=request.variables,
+            generated=package_files(governance.decisions, stewarded),
         )
         dbt = stack.enter_context(Dbt(setup, progress))
         hashes = FileHashes(lake.cache)

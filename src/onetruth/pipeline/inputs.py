@@ -68,6 +68,7 @@ class InputCheck:
             self._retracted,
             context.production and context.production.id,
             tool_versions(),
+            context.dbt.setup.generated,  # which names the newest steward decisions
         )
 
 

@@ -17,6 +17,7 @@ from onetruth.cataloging.versions import code_stamp
 from onetruth.config.governance import Governance
 from onetruth.config.settings import Settings
 from onetruth.lake.hashes import FileHashes
+from onetruth.mastering.package import package_files
 from onetruth.pipeline.inputs import project_files
 from onetruth.state.records import Asset, Watch
 from onetruth.values import Value, digest
@@ -98,6 +99,7 @@ class Sketches:
         hashes.save()
         return digest(
             code_stamp("dbt"),
+            package_files(self.governance.decisions, {}),
             tool_versions(),
             files,
             {name: os.environ.get(name) for name in watch.variables},

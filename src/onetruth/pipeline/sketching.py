@@ -20,8 +20,10 @@ from onetruth.engines.duckdb.stand_ins import create_schemas, no_rows
 from onetruth.ingest.contract import silver_columns
 from onetruth.lake.leases import Lease
 from onetruth.lake.store import Lake, Progress
+from onetruth.mastering.package import package_files
 from onetruth.pipeline.sketches import Sketched, SketchedTable, Sketches
 from onetruth.state import releases
+from onetruth.state.mastering import last_decisions
 from onetruth.state.records import PRODUCTION, Asset, Contents, Watch
 
 
@@ -70,10 +72,20 @@ def _scratch(lake: Lake, sketches: Sketches) -> Iterator[Setup]:
     with FileLock(home / "preview.lock"):
         shutil.rmtree(home / "work", ignore_errors=True)
         (home / "work").mkdir()
-        names = tuple(source.name for source in sketches.governance.decisions.sources)
+        decisions = sketches.governance.decisions
+        names = tuple(source.name for source in decisions.sources)
+        stewarded = last_decisions(lake.state, (master.entity for master in decisions.masters)) if lake.exists else {}
+        generated = package_files(decisions, stewarded)
         try:
             yield Setup(
-                sketches.tree, home, home / "target", home / "work", sketches.settings, names, sketches.variables
+                sketches.tree,
+                home,
+                home / "target",
+                home / "work",
+                sketches.settings,
+                names,
+                sketches.variables,
+                generated,
             )
         finally:
             shutil.rmtree(home / "work", ignore_errors=True)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from onetruth.artifacts.nodes import DataTest, Node
 from onetruth.catalog.compiling.draft import Draft, name_taken
 from onetruth.catalog.compiling.facts import Table
+from onetruth.catalog.compiling.mastered import check_masters, name_mastered
 from onetruth.catalog.model import AssetProperties, AssetTest
 from onetruth.catalog.names import asset_name, external_name, unloaded_source_name
 from onetruth.config.sources import Source
@@ -25,6 +26,7 @@ def outline(draft: Draft) -> None:
         if node.version and node.version == node.latest_version:
             asset.update(alias=_name(draft, node, None))
         draft.names[node.id] = name
+    name_mastered(draft, declaring)
     for nodes in declaring.values():
         _add_unloaded(draft, nodes, tables)
     for system in facts.governance.decisions.systems:
@@ -35,6 +37,7 @@ def outline(draft: Draft) -> None:
         if table.name and table.name not in draft.assets:
             _add_leftover(draft, table.name, table)
     _connect(draft)
+    check_masters(draft)
 
 
 def _name(draft: Draft, node: Node, version: str | None) -> str:

@@ -25,6 +25,8 @@ class Ruling:
     same: bool
     one: tuple[int, ...]
     other: tuple[int, ...]
+    forced: bool = False
+    """It stands even against a unique source or a conflict. Nothing stands against another steward's no."""
 
 
 def cross_checks(count: int, strong: Ints) -> Ints:
@@ -55,15 +57,21 @@ class Clusters:
                 for row in rows:
                     self._marks_of(row)["steward", number] = frozenset([side])
         for ruling in (ruling for ruling in rulings if ruling.same):
-            for row in (rows := (*ruling.one, *ruling.other)):
-                self._join(rows[0], row)
+            parts: list[int] = []
+            for row in (*ruling.one, *ruling.other):
+                open_to_it = (part for part in parts if not self.are_kept_apart(part, row, ruling.forced))
+                if (part := next(open_to_it, None)) is None:
+                    parts.append(row)
+                else:
+                    self._join(part, row)
 
     def labels(self) -> Ints:
         return np.array([self._find(row) for row in range(len(self._parent))], np.int64)
 
-    def are_kept_apart(self, one: int, other: int) -> bool:
+    def are_kept_apart(self, one: int, other: int, only_by_stewards: bool = False) -> bool:
         first, second = self._marks_of(self._find(one)), self._marks_of(self._find(other))
-        return any(first[thing].isdisjoint(second[thing]) for thing in first.keys() & second.keys())
+        shared = (thing for thing in first.keys() & second.keys() if thing[0] == "steward" or not only_by_stewards)
+        return any(first[thing].isdisjoint(second[thing]) for thing in shared)
 
     def link(self, pairs: Ints) -> None:
         """For pairs that need no support from the others of their clusters."""

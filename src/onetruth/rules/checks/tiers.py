@@ -27,6 +27,8 @@ def contract(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
     for asset in _of_the_tiers(evidence, rule):
         # dbt has no contracts for ephemeral and Python models.
         can_have = asset.materialized != "ephemeral" and not (asset.file or "").endswith(".py")
+        # A golden record has the types of its sources, and nobody can write a contract for its generated model.
+        can_have = can_have and asset.package != "onetruth_sources"
         if asset.kind == "model" and can_have and not asset.contract:
             yield Fault(asset.name, f"{asset.name} is Tier {asset.tier} and has no enforced contract.")
 

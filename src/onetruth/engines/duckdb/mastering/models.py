@@ -1,0 +1,173 @@
+"""The SQL models of a master, as dbt reads them. Attribute names are plain words, which the settings see to."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from onetruth.config.masters import Master, Survivorship
+from onetruth.engines.duckdb.quoting import identifier, literal
+
+# A source need not have every attribute, and which it has is known only once it is built.
+MACROS = """
+{% macro generate_database_name(custom, node) %}{{ target.database }}{% endmacro %}
+{% macro generate_schema_name(custom, node) %}silver{% endmacro %}
+{% macro generate_alias_name(custom, node) %}{{ node.name }}{% endmacro %}
+
+{% macro onetruth_master_records(entity, attributes, sources) %}
+  {%- set found = [] -%}
+  {%- for source in sources -%}
+    {%- set columns = {} -%}
+    {%- for column in (adapter.get_columns_in_relation(source.relation) if execute else []) -%}
+      {%- do columns.update({column.name | lower: '"' ~ column.name | replace('"', '""') ~ '"'}) -%}
+    {%- endfor -%}
+    {%- for name in source.named if columns and name | lower not in columns -%}
+      {%- do exceptions.raise_compiler_error("The master of " ~ entity ~ " names the column " ~ name ~ " of "
+        ~ source.asset ~ ", which has only: " ~ columns | join(", ") ~ ".") -%}
+    {%- endfor %}
+{{ "union all" if not loop.first }}
+select
+    '{{ source.asset }}' as source,
+    cast({{ columns.get(source.id | lower, "null") }} as varchar) as source_id,
+    {%- for name in attributes %}
+      {%- set column = columns.get((source.columns.get(name, name) or "") | lower) %}
+      {%- do found.append(name) if column or not columns %}
+    {{ column or "null" }} as "{{ name }}",
+    {%- endfor %}
+    cast({{ columns.get((source.updated_at or "_loaded_at") | lower, "null") }} as timestamptz) as _updated_at
+from {{ source.relation }}
+  {%- endfor -%}
+  {%- for name in attributes if name not in found -%}
+    {%- do exceptions.raise_compiler_error("No source of the master of " ~ entity ~ " has a column " ~ name
+      ~ ". Name the column that holds it, under a source's columns.") -%}
+  {%- endfor -%}
+{% endmacro %}
+"""
+MATCHES = {
+    "record": "BIGINT",
+    "source": "VARCHAR",
+    "source_id": "VARCHAR",
+    "golden_id": "VARCHAR",
+    "former_ids": "VARCHAR[]",
+    "score": "DOUBLE",
+    "matched_by": "VARCHAR",
+    "missing": "VARCHAR[]",
+    "changed_in": "BIGINT",
+    "content": "BIGINT",
+    "fingerprint": "BIGINT",
+    "links": "STRUCT(record BIGINT, log_odds DOUBLE, levels INTEGER[], likeness FLOAT, other_numbers BOOLEAN, "
+    "lead FLOAT)[]",
+    "questions": "STRUCT(pair VARCHAR, record BIGINT, score DOUBLE, merged BOOLEAN, evidence VARCHAR)[]",
+    "summary": "VARCHAR",
+}
+"""The columns of the matching model, for a preview, which runs no Python."""
+RECORD_KEY = "source || ':' || source_id"
+_CRITERIA = {"recency": "_updated_at desc nulls last, _changed_in desc", "completeness": "len(_missing)"}
+
+
+def records(master: Master, relations: Mapping[str, str]) -> str:
+    """`relations` has the call of `ref` or `source` for each source."""
+    sources = []
+    for source in master.sources:
+        named = [name for name in (source.id, source.updated_at, *source.columns.values()) if name]
+        given = {"asset": source.name, "id": source.id, "updated_at": source.updated_at or "", "named": named}
+        given_columns = {"columns": {name: column or "" for name, column in source.columns.items()}}
+        sources.append(f"dict({_jinja(given | given_columns)}, relation={relations[source.name]})")
+    arguments = f"{_jinja(master.entity)}, {_jinja(master.attributes)}, [{', '.join(sources)}]"
+    return f"{{{{ onetruth_master_records({arguments}) }}}}\n"
+
+
+def xref(master: Master) -> str:
+    return f"""
+select records.source, records.source_id, matches.golden_id, matches.score, matches.matched_by
+{_matched(master)}
+"""
+
+
+def redirects(master: Master) -> str:
+    return f"""
+select distinct unnest(former_ids) as old_id, golden_id
+from {_ref(master, "matches")}
+"""
+
+
+def queue(master: Master) -> str:
+    return f"""
+with matched as (
+    select matches.record, records.source, records.source_id, matches.golden_id, matches.questions
+    {_matched(master)}
+),
+asked as (select record, unnest(questions) as question from matched)
+select
+    (asked.question).pair as pair,
+    (asked.question).score as score,
+    (asked.question).merged as merged,
+    one.source,
+    one.source_id,
+    one.golden_id,
+    other.source as other_source,
+    other.source_id as other_source_id,
+    other.golden_id as other_golden_id,
+    (asked.question).evidence as evidence
+from asked
+join matched as one on one.record = asked.record
+join matched as other on other.record = (asked.question).record
+"""
+
+
+def golden(master: Master) -> str:
+    """Each value comes by a join, so that its lineage is a copy, which masks and erasure follow exactly."""
+    names = {number: identifier(name) for number, name in enumerate(master.attributes, 1)}
+    ranks = ",\n        ".join(_ranks(master))
+    chosen = ",\n    ".join(
+        f"winner_{n}.{names[n]}, winner_{n}.source as {identifier(f'{name}_source')}, "
+        f"winner_{n}.source_id as {identifier(f'{name}_source_id')}"
+        for n, name in enumerate(master.attributes, 1)
+    )
+    joins = "\n".join(
+        f"left join ranked as winner_{n} on winner_{n}.golden_id = entities.golden_id and winner_{n}._wins_{n}"
+        for n in names
+    )
+    return f"""
+with matched as (
+    select records.source, records.source_id, {", ".join(f"records.{name}" for name in names.values())},
+        records._updated_at, matches.golden_id, matches.missing as _missing, matches.changed_in as _changed_in
+    {_matched(master)}
+),
+ranked as (
+    select golden_id, source, source_id, {", ".join(names.values())},
+        {ranks}
+    from matched
+),
+entities as (select golden_id, count(*) as record_count from matched group by golden_id)
+select
+    entities.golden_id,
+    {chosen},
+    entities.record_count
+from entities
+{joins}
+order by entities.golden_id
+"""
+
+
+def _ranks(master: Master) -> Iterator[str]:
+    for number, name in enumerate(master.attributes, 1):
+        priority = f"list_position([{', '.join(map(literal, master.priority(name)))}], source)"
+        order = [_CRITERIA.get(each, priority) for each in master.survivorship.get(name, Survivorship()).by]
+        lacks = f"(list_contains(_missing, {literal(name)}) or {identifier(name)} is null)"
+        window = f"partition by golden_id order by {lacks}, {', '.join(order)}, {priority}, source_id"
+        yield f"row_number() over ({window}) = 1 and not {lacks} as _wins_{number}"
+
+
+def _matched(master: Master) -> str:
+    return (
+        f"from {_ref(master, 'records')} as records join {_ref(master, 'matches')} as matches "
+        "on matches.source = records.source and matches.source_id = records.source_id"
+    )
+
+
+def _ref(master: Master, part: str) -> str:
+    return f"{{{{ ref('{master.model(part)}') }}}}"
+
+
+def _jinja(value: object) -> str:
+    """As a literal, so that nothing in it is rendered."""
+    return json.dumps(value, ensure_ascii=False)
