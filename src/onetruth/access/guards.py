@@ -72,6 +72,10 @@ class Guard:
             typed, raw = sights[silver.name], sights[f"bronze.{silver.name.partition('.')[2]}"]
             hidden = {**raw.hidden, **typed.hidden}
             sights[silver.source or ""] = Sight(None, typed.denied or raw.denied, hidden, typed.filters + raw.filters)
+        # A source has dead letters before any release has its tables.
+        for source in self.policy.decisions.sources:
+            if cause := self.policy.unentitled(self.reader, source.name):
+                sights |= dict.fromkeys((source.name, source.bronze, source.silver), Sight(None, cause))
         return sights
 
     def _clear_columns(self, sights: dict[str, Sight]) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """Says where an answer came from, and what was hidden in it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
 
 from onetruth.access.health import Health, health_of
 from onetruth.access.log import Read
@@ -9,6 +10,19 @@ from onetruth.access.stage import Shelf, Stage
 from onetruth.lake.store import Lake
 from onetruth.state import batches
 from onetruth.state.records import Asset, Batch
+
+if TYPE_CHECKING:
+    from onetruth.catalog.policy.sight import Sight
+
+
+class Shown(Protocol):
+    """The assets that a reader was given, and what was hidden in each."""
+
+    @property
+    def assets(self) -> Mapping[str, Asset]: ...
+
+    @property
+    def sights(self) -> Mapping[str, "Sight"]: ...
 
 
 def batches_behind(lake: Lake, shelf: Shelf, stage: Stage, names: Collection[str]) -> list[Batch]:
@@ -21,7 +35,7 @@ def batches_behind(lake: Lake, shelf: Shelf, stage: Stage, names: Collection[str
 
 
 def receipt(
-    lake: Lake, shelf: Shelf, stage: Stage, read: Read, behind: Sequence[Batch], warnings: list[str]
+    lake: Lake, shelf: Shelf, stage: Shown, read: Read, behind: Sequence[Batch], warnings: list[str]
 ) -> Receipt:
     assets = {name: stage.assets[name] for name in read.assets if name in stage.assets}
     health = health_of(lake, shelf.release, assets) if shelf.release else Health()

@@ -1,7 +1,7 @@
 """One reader's way into one release. Each query is judged by the decisions of that moment, and logged."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from onetruth.access.names import Names
 from onetruth.access.receipts import batches_behind, receipt
 from onetruth.access.results import QueryResult
 from onetruth.access.stage import Shelf, Stage
+from onetruth.access.visits import Visit
 from onetruth.config.access import Limits, Workload
 from onetruth.engines.duckdb.answers import Answer, require_one_query
 from onetruth.engines.duckdb.database import QueryError
@@ -48,32 +49,40 @@ class Session:
     agent: bool = False
     """An agent is held to its tiers, the allow-list and its limits, even as the operator."""
 
-    def query(self, sql: str, tags: Mapping[str, str]) -> QueryResult:
+    @contextmanager
+    def visit(self, what: str, tags: Mapping[str, str] | None = None, is_sql: bool = False) -> Iterator[Visit]:
+        """A read that is logged as `what`, and charged to its workload. Its guard says what the reader may see."""
         lake, settings = self.door.lake, self.door.settings()
-        read = Read(self.user, self.route, self.environment, dict(tags))
+        read = Read(self.user, self.route, self.environment, dict(tags or {}))
+        read.known.update(() if is_sql else what.split())
         lake.state  # noqa: B018 - with no lake there is nowhere to log
-        with logged(lake, read, sql), closing(Lease(lake)) as lease:
+        with logged(lake, read, what), closing(Lease(lake)) as lease:
             shelf = self._shelf(read)
             guard = self._guard(shelf, read)
             workload = self._workload(shelf, guard, read)
             warnings = require_budget(lake, settings, workload) if workload else []
             limits = strictest(guard.reader.limits if guard else Limits(), workload.limits if workload else Limits())
             limits = strictest(limits, settings.agents.limits) if self.agent else limits
-            memory = strictest(limits, Limits(memory=settings.memory_limit)).memory
-            stage = self._stage(sql, shelf, guard, memory, read)
-            lease.hold(file for table in stage.tables for file in table.files)
             try:
-                with read.timed():
-                    answer = _answer(stage, sql, limits, self.agent)
+                yield Visit(read, shelf, guard, limits, lease, warnings)
             finally:
-                if workload:
+                if workload and read.seconds:
                     charge(lake, settings, workload, read.seconds)
+
+    def query(self, sql: str, tags: Mapping[str, str]) -> QueryResult:
+        with self.visit(sql, tags, is_sql=True) as visit:
+            lake, read, shelf = self.door.lake, visit.read, visit.shelf
+            memory = strictest(visit.limits, Limits(memory=self.door.settings().memory_limit)).memory
+            stage = self._stage(sql, shelf, visit.guard, memory, read)
+            visit.lease.hold(file for table in stage.tables for file in table.files)
+            with read.timed():
+                answer = _answer(stage, sql, visit.limits, self.agent)
             read.rows = answer.count
             key = ("batches", stage, *read.assets)
             behind = self.door.kept(
                 key, lambda: batches_behind(lake, shelf, stage, read.assets), lambda _: stage.is_reusable
             )
-            return QueryResult(answer, receipt(lake, shelf, stage, read, behind, warnings))
+            return QueryResult(answer, receipt(lake, shelf, stage, read, behind, visit.warnings))
 
     def pinned(self) -> tuple["Session", "Catalog"]:
         """A session that stays on the release which this one reads now, and that release's Catalog for its user."""
@@ -87,7 +96,7 @@ class Session:
         if guard := self._guard(shelf, read):
             catalog = self.door.kept(("catalog", guard), lambda: catalog_for(guard.policy, guard.reader))
         elif self.agent:
-            catalog = self._policy(shelf).catalog
+            catalog = self.policy(shelf).catalog
         else:
             catalog = self.door.kept(release.catalog, lambda: load_catalog(read_catalog(lake, release.catalog)))
         return replace(self, when=release.id), catalog
@@ -95,7 +104,7 @@ class Session:
     def survey(self) -> tuple["Policy", list[str]]:
         """The policy that a query would meet, and every table that there is to read."""
         shelf = self._shelf(Read(None, self.route, self.environment, {}))
-        return self._policy(shelf), sorted(set(shelf.names.values()))
+        return self.policy(shelf), sorted(set(shelf.names.values()))
 
     def _shelf(self, read: Read) -> Shelf:
         state = self.door.lake.state
@@ -115,7 +124,7 @@ class Session:
         read.known.update(part for name in shelf.names for part in name.split("."))
         return shelf
 
-    def _policy(self, shelf: Shelf) -> "Policy":
+    def policy(self, shelf: Shelf) -> "Policy":
         with self.door.lock:
             return self.door.policies.of(shelf.release, shelf.is_current)
 
@@ -125,7 +134,7 @@ class Session:
         from onetruth.access.guards import Guard
         from onetruth.catalog.policy.roles import reader_named
 
-        policy, state = self._policy(shelf), self.door.lake.state
+        policy, state = self.policy(shelf), self.door.lake.state
         reader = reader_named(policy.decisions, self.user)
         read.user_name, read.team = reader.name, reader.team
         return self.door.kept((policy, reader.name), lambda: Guard(policy, reader, lambda: secret(state, "masks")))
@@ -137,7 +146,7 @@ class Session:
         if guard and name not in allowed:
             raise Refusal(f"No role of {guard.reader.name} has that workload.{suggest(name, allowed)}")
         known = {
-            each.name.lower(): each for each in (guard.policy if guard else self._policy(shelf)).decisions.workloads
+            each.name.lower(): each for each in (guard.policy if guard else self.policy(shelf)).decisions.workloads
         }
         if name not in known:
             raise UsageError(f'No workload is named "{self.workload}".{suggest(name, known)}')
@@ -149,7 +158,7 @@ class Session:
             return
         from onetruth.catalog.policy.agents import closed_to_agents
 
-        catalog = self._policy(shelf).catalog
+        catalog = self.policy(shelf).catalog
         for name in assets:
             if cause := closed_to_agents(catalog, name):
                 raise Refusal(f"An agent may not read {name}: {cause}. Agents read Tier 1 and certified Tier 2.")

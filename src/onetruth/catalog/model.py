@@ -137,6 +137,8 @@ class AssetProperties(Value):
     version: str | None = None
     deprecation_date: str | None = None
     freshness: str | None = None
+    entitlements: tuple[str, ...] = ()
+    """Those that its own source asks of a reader."""
     unfiltered: tuple[Unfiltered, ...] = ()
     relationships: tuple[str, ...] = ()
     """For a loaded source's tables, those of the ontology that have an end in them."""

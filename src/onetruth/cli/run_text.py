@@ -29,6 +29,8 @@ def run_text(result: RunResult) -> RenderableType:
     lines += _landed(result)
     if result.built:
         lines.append(text(("built    ", "dim"), some(result.built), indent=2))
+    if result.embedded is not None:
+        lines.append(text(("indexed  ", "dim"), f"for search, {counted(result.embedded, 'chunk')} embedded", indent=2))
     if result.tests:
         lines.append(text(("passed   ", "dim"), counted(result.tests, "test"), indent=2))
     lines += [text((f"! {warning}", "yellow"), indent=2) for warning in result.warnings[:_MOST_LINES]]

@@ -4,10 +4,12 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from onetruth.erasure.indexes import texts_of_index
 from onetruth.erasure.job import Job
 from onetruth.erasure.reports import Change, OutOfReach
 from onetruth.ingest.keeping_out.tombstones import unfinished_file
 from onetruth.lake.decoding import Undecodable, texts_in
+from onetruth.lake.layout import index_holding
 
 _NOT_THE_PROJECTS = {".onetruth", ".git", "dbt_packages", "node_modules", "__pycache__"}
 
@@ -89,9 +91,10 @@ def _unmapped(job: Job) -> Iterator[OutOfReach]:
 
 
 def _names_them(job: Job, file: Path, name: str) -> bool:
-    return job.mentions.are_in(name) or any(
-        map(job.mentions.are_in, texts_in(file, job.lake.work, job.scope.encodings))
-    )
+    lake = job.lake
+    index = index_holding(file.relative_to(lake.root).as_posix()) if file.is_relative_to(lake.root) else None
+    texts = texts_of_index(job, index, file) if index else texts_in(file, lake.work, job.scope.encodings)
+    return job.mentions.are_in(name) or any(map(job.mentions.are_in, texts))
 
 
 def _files(root: Path, skipped: Collection[str]) -> Iterator[Path]:

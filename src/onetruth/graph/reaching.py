@@ -26,7 +26,7 @@ def reachable(session: Session, entity: str, name: str) -> Reachable:
     nodes, steps, waiting = {first.name: first}, list[Step](), [first]
     while waiting:
         here = waiting.pop()
-        for step in (step for step in atlas.steps if step.origin == here.name and _descends(step)):
+        for step in (step for step in atlas.steps if step.origin == here.name and descends(step)):
             there = atlas.nodes.get(step.target)
             if there and not (step.table.denied or there.table.denied or unjoinable(ids_of([step], [here, there]))):
                 steps.append(step)
@@ -40,7 +40,7 @@ def reachable(session: Session, entity: str, name: str) -> Reachable:
     return Reachable(start=start, nodes=found, receipt=result.receipt)
 
 
-def _descends(step: Step) -> bool:
+def descends(step: Step) -> bool:
     """From the one to its many. A many-to-many relationship has no such way, and would reach everything."""
     each = step.relationship
     return not each.through and step.forward == (each.type == "contains" or each.multiplicity == "one-to-many")

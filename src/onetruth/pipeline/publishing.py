@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from onetruth.build.builder import Build
 from onetruth.catalog.model import Catalog
 from onetruth.catalog.stored import dump_catalog
+from onetruth.config.search import require_search_extra
 from onetruth.dbt.graph import Graph
 from onetruth.failures import Failure
+from onetruth.indexing.manifest import Plan
+from onetruth.indexing.planning import Planner
 from onetruth.lake.catalogs import write_catalog
 from onetruth.lake.dead_letters import publish_release
 from onetruth.pipeline.checks import check_release
@@ -36,6 +39,8 @@ class Candidate:
     catalog: Catalog
     previous: Catalog | None
     failures: list[Failure]
+    embedded: int | None = None
+    lacks_vectors: bool = False
 
 
 def examine(context: Context, graph: Graph, build: Build) -> Candidate:
@@ -46,13 +51,30 @@ def examine(context: Context, graph: Graph, build: Build) -> Candidate:
     failures = [*gate_erased(context, contents, catalog), *gate_release(context, graph, contents, catalog)]
     failures += check_release(context, contents, catalog, context.earlier())
     contents = contents.model_copy(update={"tests": {**contents.tests, **context.passed}})
-    return Candidate(contents, build.built, catalog, previous, failures)
+    plan = None if failures else _index_plan(context, contents, catalog)
+    if plan is None:
+        return Candidate(contents, build.built, catalog, previous, failures)
+    from onetruth.pipeline.indexing import build_index  # it loads the search extra
+
+    made = build_index(context, plan, contents.assets)
+    contents = contents.model_copy(update={"index": made.index})
+    return Candidate(contents, build.built, catalog, previous, list(made.failures), made.embedded, made.is_partial)
+
+
+def _index_plan(context: Context, contents: Contents, catalog: Catalog) -> Plan | None:
+    planner = Planner(catalog, contents, context.governance, context.intake.started.date())
+    if plan := planner.plan(context.settings.search):
+        require_search_extra("The search index")
+    context.intake.warnings.extend(planner.notices)
+    return plan
 
 
 def publish(context: Context, candidate: Candidate, inputs: Inputs, undone: Sequence[Release]) -> Published | None:
     """Returns None if the release would be the current one over again."""
     lake, parent, run_id = context.lake, context.parent, context.intake.run_id
     contents, catalog, previous = candidate.contents, candidate.catalog, candidate.previous
+    if candidate.lacks_vectors:
+        inputs = inputs.model_copy(update={"tick": "unembedded"})  # no clock gives it, so the next run tries again
     if parent and previous and says_the_same(catalog, previous) and contents == releases.contents(lake.state, parent):
         releases.confirm(lake.state, parent, inputs)
         return None

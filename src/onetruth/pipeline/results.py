@@ -26,6 +26,8 @@ class RunResult(Value):
     built: list[str]
     tests: int
     """How many ran and passed."""
+    embedded: int | None = None
+    """How many chunks were embedded, if a search index was built."""
     landed: list[Delivery]
     failures: list[Failure]
     warnings: list[str]

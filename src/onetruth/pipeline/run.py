@@ -33,6 +33,7 @@ class _Ending:
     failures: Sequence[Failure] = ()
     catalogs: tuple[Catalog | None, Catalog] | None = None
     """The one before, and the one that was published."""
+    embedded: int | None = None
 
 
 def run(lake: Lake, request: Request, progress: Progress) -> RunResult:
@@ -91,7 +92,8 @@ def _release(context: Context, supplies: Sequence[Supply], events: Events) -> _E
         events.complete()
         return _Ending("unchanged", parent, tests=tests)
     events.complete(published.catalog, published.made)
-    return _Ending("published", published.release, build.built, tests, catalogs=(candidate.previous, published.catalog))
+    catalogs = (candidate.previous, published.catalog)
+    return _Ending("published", published.release, build.built, tests, catalogs=catalogs, embedded=candidate.embedded)
 
 
 def _rolled_back(release: Release) -> Failure:
@@ -115,6 +117,7 @@ def _report(context: Context, ending: _Ending, landed: Sequence[Batch]) -> RunRe
         seconds=round((datetime.now(UTC) - intake.started).total_seconds(), 2),
         built=list(ending.built),
         tests=ending.tests,
+        embedded=ending.embedded,
         landed=[delivery for delivery in deliveries(context.lake, sources) if delivery.batch in new],
         failures=list(ending.failures),
         warnings=list(dict.fromkeys(intake.warnings)),

@@ -25,6 +25,8 @@ def link_loaded_sources(draft: Draft) -> None:
 
 
 def _link(draft: Draft, source: Source, bronze: DraftAsset, silver: DraftAsset) -> None:
+    for asset in (bronze, silver):
+        asset.update(entitlements=source.entitlements)
     if not silver.complete:
         for promised in source.columns:
             silver.need(promised.name).type = promised.type

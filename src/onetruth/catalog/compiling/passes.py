@@ -18,6 +18,7 @@ from onetruth.catalog.compiling.queries import trace_queries
 from onetruth.catalog.compiling.semantics import semantics
 from onetruth.catalog.compiling.snapshots import add_snapshot_columns
 from onetruth.catalog.compiling.unseen import weigh_unseen_sql
+from onetruth.catalog.indexed import index_exposure
 from onetruth.catalog.labels.labelling import Labelling
 from onetruth.catalog.model import FORMAT, Build, Catalog
 
@@ -68,7 +69,8 @@ def compile_catalog(facts: Facts) -> Catalog:
         batches=tuple(sorted(facts.batches, key=lambda batch: batch.id)),
         notices=tuple(dict.fromkeys(draft.notices)),
     )
-    return Labelling(catalog).applied()
+    indexes = tuple(index_exposure(catalog.assets, facts.governance))
+    return Labelling(catalog.model_copy(update={"exposures": catalog.exposures + indexes})).applied()
 
 
 def _last_build(facts: Facts) -> Build | None:

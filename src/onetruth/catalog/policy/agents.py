@@ -32,7 +32,7 @@ def catalog_for(policy: Policy, reader: Reader) -> Catalog:
     update = {
         "assets": {name: _without_sql(asset) for name, asset in catalog.assets.items() if name in shown},
         "metrics": metrics,
-        "exposures": tuple(each for each in catalog.exposures if shown.issuperset(each.assets)),
+        "exposures": tuple(each for each in catalog.exposures if shown.issuperset((*each.assets, *dict(each.columns)))),
         "products": tuple(each for each in catalog.products if not shown.isdisjoint(each.assets)),
         "batches": tuple(batch for batch in catalog.batches if batch.id in batches),
         "notices": (),

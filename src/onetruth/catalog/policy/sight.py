@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from onetruth.catalog.model import Asset, AssetProperties, Catalog, CatalogColumn, ColumnId
+from onetruth.catalog.policy.entitlements import entitlements_needed
 from onetruth.catalog.policy.roles import Grant, Reader
 from onetruth.catalog.policy.rows import RowRule, row_rules
 from onetruth.config.access import MaskKind
@@ -41,6 +42,7 @@ class Policy:
         self.catalog, self.decisions = catalog, decisions
         self._ended = {terms.name: terms.expires for terms in decisions.licenses if terms.has_ended(today)}
         self._rows = row_rules(catalog.assets, decisions.row_policies)
+        self._entitlements = entitlements_needed(catalog.assets, decisions.sources)
         self._newest_rows = row_rules(newest.assets, decisions.row_policies) if newest else {}
 
     def row_rules(self, name: str) -> Sequence[RowRule]:
@@ -59,10 +61,21 @@ class Policy:
         grant = reader.grant(asset or AssetProperties(name=name, kind="source"))
         if grant is None:
             return Sight(None, f"no role of {reader.name} may read it")
-        return self.beyond_grant(reader, name, grant) if asset else Sight(grant)
+        return self.beyond_grant(reader, name, grant) if asset else Sight(grant, self.unentitled(reader, name))
+
+    def unentitled(self, reader: Reader, name: str) -> str | None:
+        """What the reader lacks for an asset, or for a source."""
+        lacking = self._entitlements.get(name, frozenset()).difference(map(str.lower, reader.entitlements))
+        return f"it needs the entitlement {' and '.join(sorted(lacking))}" if lacking else None
+
+    def expired(self, name: str) -> dict[str, Hidden]:
+        """The columns whose licence has ended."""
+        return {column.name: found for column in self.catalog.assets[name].columns if (found := self._expired(column))}
 
     def beyond_grant(self, reader: Reader, name: str, grant: Grant | None = None) -> Sight:
         asset = self.catalog.assets[name]
+        if cause := self.unentitled(reader, name):
+            return Sight(grant, cause)
         rules = [rule for rule in self.row_rules(name) if not reader.has_any(rule.policy.exempt)]
         if unfit := next((rule for rule in rules if not rule.columns), None):
             return Sight(grant, _unfilterable(name, unfit))
@@ -73,9 +86,13 @@ class Policy:
         hidden = {column.name: found for column in asset.columns if (found := self._hidden(reader, name, column))}
         return Sight(grant, None, hidden, filters)
 
+    def _expired(self, column: CatalogColumn) -> Hidden | None:
+        ended = next((name for name in column.licenses if name in self._ended), None)
+        return Hidden("redact", f"the licence {ended} ended on {self._ended[ended]}") if ended else None
+
     def _hidden(self, reader: Reader, asset: str, column: CatalogColumn) -> Hidden | None:
-        if ended := [name for name in column.licenses if name in self._ended]:
-            return Hidden("redact", f"the licence {ended[0]} ended on {self._ended[ended[0]]}")
+        if expired := self._expired(column):
+            return expired
         if column.forgotten and not reader.unmask >= MASKING:
             return Hidden("redact", "the project no longer has it, so its tags cannot be told")
         if not (tags := sorted(MASKING.intersection(column.tags) - reader.unmask)):

@@ -3,13 +3,14 @@
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from onetruth.catalog.stored import dump_catalog
 from onetruth.dbt.profile import DATABASE
 from onetruth.engines.duckdb.erasing.comparing import work_in
 from onetruth.engines.duckdb.relations import search_files_in
 from onetruth.erasure.derived import Cleaning, Shared
+from onetruth.erasure.indexes import Cleaned, names_them, with_clean_index
 from onetruth.erasure.job import Job, Store
 from onetruth.erasure.reports import Change
 from onetruth.erasure.scope import Current
@@ -33,6 +34,8 @@ class Published(Store):
         self._job = job
         self._successors: list[_Successor] = []
         self._spoilt: list[Release] = []
+        self._indexes: Cleaned = {}
+        self._index_names_them = cache(partial(names_them, job))
         self._is_named_in = cache(self._catalog_names_them)
         self._versions: dict[tuple[str, str, str | None], bool] = {}
 
@@ -43,8 +46,8 @@ class Published(Store):
         shared: Shared = {}
         for current in job.scope.currents:
             cleaning = Cleaning(job, current, shared)
-            contents = cleaning.contents()
-            yield from cleaning.changes
+            contents, of_index = with_clean_index(job, cleaning.contents(), current.release.environment, self._indexes)
+            yield from (*cleaning.changes, of_index)
             if contents != current.contents or self._is_named_in(current.release.catalog):
                 self._successors.append(_Successor(current, contents))
                 self._spoilt.append(current.release)
@@ -87,6 +90,8 @@ class Published(Store):
         contents = releases.contents(self._job.lake.state, release)
         assets = [*contents.assets.values(), *contents.histories.values()]
         if any(not self._job.batches.isdisjoint(asset.batches) for asset in assets):
+            return True
+        if release.index and self._index_names_them(release.index):
             return True
         return self._is_named_in(release.catalog) or any(self._holds_them(asset, cleaning) for asset in assets)
 
