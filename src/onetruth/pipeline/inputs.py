@@ -13,7 +13,7 @@ from onetruth.dbt.graph import Graph
 from onetruth.ingest.deriving import Supply
 from onetruth.pipeline.context import Context
 from onetruth.state import releases
-from onetruth.state.records import Contents, Inputs, Release, Watch
+from onetruth.state.records import Contents, Inputs, Reads, Release, Watch
 from onetruth.values import digest
 
 _DBT_SUFFIXES = (".sql", ".py", ".yml", ".yaml", ".md", ".csv", ".jinja", ".jinja2", ".j2")
@@ -32,7 +32,7 @@ class InputCheck:
             return False
         inputs = release.inputs
         covers = inputs.selection in ((), request.select)
-        return covers and inputs.tick == self._context.outside.tick(inputs.watch.reads) and self._gave(release)
+        return covers and inputs.tick == self._tick(inputs.watch.reads) and self._gave(release)
 
     def rolled_back(self) -> list[Release]:
         """The releases that these inputs gave, and that were rolled back. The clock does not make them others."""
@@ -46,9 +46,16 @@ class InputCheck:
         return Inputs(
             watch=watch,
             fingerprint=self._fingerprint(watch, graph.read_at),
-            tick=self._context.outside.tick(reads),
+            tick=self._tick(reads),
             selection=self._context.request.select,
         )
+
+    def _tick(self, reads: Reads) -> str | None:
+        """A licence's end is the clock's doing too: it takes what the licence covers out of the search index."""
+        context = self._context
+        tick, today = context.outside.tick(reads), context.intake.started.date()
+        ended = [terms.name for terms in context.governance.decisions.licenses if terms.has_ended(today)]
+        return digest(tick, ended) if ended else tick
 
     def _gave(self, release: Release) -> bool:
         return release.inputs.fingerprint == self._fingerprint_of(release.inputs.watch)
