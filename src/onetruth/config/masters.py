@@ -1,6 +1,7 @@
 """Which assets hold the records of an entity, and how they are matched."""
 
 import re
+from collections.abc import Container
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -93,6 +94,11 @@ class Master(Value):
     def priority(self, attribute: str) -> tuple[str, ...]:
         preferred = self.survivorship.get(attribute, Survivorship()).priority
         return tuple(dict.fromkeys((*map(str.lower, preferred), *(source.name for source in self.sources))))
+
+    def among(self, columns: Container[str]) -> Self:
+        """Without the attributes that a release, built before they were declared, does not have."""
+        fields = {name: kind for name, kind in self.fields.items() if name in columns}
+        return self.model_copy(update={"fields": fields, "carry": tuple(n for n in self.carry if n in columns)})
 
     @model_validator(mode="after")
     def _names_can_be_columns(self) -> Self:

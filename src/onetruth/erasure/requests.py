@@ -1,6 +1,5 @@
 """Checks what is asked for, and works out its subject. No message here repeats a value."""
 
-import getpass
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,6 +14,7 @@ from onetruth.errors import Refusal, UsageError, suggest
 from onetruth.ingest.keeping_out.mentions import Mentions, fold
 from onetruth.ingest.keeping_out.subject import Subject
 from onetruth.lake.store import Lake
+from onetruth.state.authors import operator
 
 _FORMS = "Give ENTITY ATTRIBUTE=VALUE, as in person email=ada@example.com, or else one of --license and --resume."
 
@@ -52,7 +52,7 @@ class Request:
 
 
 def open_journal(lake: Lake, database: Database, scope: Scope, request: Request) -> Journal:
-    report = Erasure(status="planned", requested_by=_operator(), requested_at=datetime.now(UTC))
+    report = Erasure(status="planned", requested_by=operator(), requested_at=datetime.now(UTC))
     if request.license:
         terms = _ended_license(scope, request.license)
         report = report.model_copy(update={"license": terms.name, "reference": request.reference})
@@ -91,10 +91,3 @@ def _ended_license(scope: Scope, name: str) -> License:
             f'The licence "{terms.name}" {runs}, so nothing was purged. If it has ended, correct its expires.'
         )
     return terms
-
-
-def _operator() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return "unknown"

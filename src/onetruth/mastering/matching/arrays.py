@@ -22,7 +22,8 @@ def unpacked(pairs: Ints) -> tuple[Ints, Ints]:
 def distinct(numbers: Ints) -> Ints:
     """In order. Sorting is many times quicker than the hashing of `np.unique`."""
     ordered = np.sort(numbers)
-    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+    firsts: Ints = ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+    return firsts
 
 
 def among(numbers: Ints, ordered: Ints) -> Flags:

@@ -60,18 +60,19 @@ def _by_fields(records: Records, comparer: Comparer, compared: Comparisons) -> M
         matches = np.array([_shares(levels, chances, 10 * _MATCHES) for levels in compared.levels.T])
         expected = chances.sum() * stride
     # Clustering asks more of a pair than even odds, which this makes up for.
-    return model.model_copy(update={"weights": _rows(weights), "bias": float(bias) + 1})
+    return model.model_copy(update={"weights": _rows(weights), "bias": float(bias) + 2})
 
 
 def _by_text(records: Records, compared: Comparisons) -> Model:
     """Sets the likeness that makes a match, and learns what the other fields add among such near candidates."""
     # The more records have a near twin, the likelier it is that a looser one is a duplicate too.
-    twinned = len(distinct(np.concatenate(unpacked(compared.pairs[compared.likeness > 0.8])))) / (len(records) + 50)
+    twins = distinct(np.concatenate(unpacked(compared.pairs[compared.likeness > 0.8])))
+    twinned = (len(twins) + 17) / (len(records) + 50)
     # Pairs far ahead of every rival show how alike a match is between these sources.
     typical = float(np.median(np.concatenate([compared.likeness[compared.lead > 0.25], np.full(9, 0.9)])))
     spread = 0.28 if records.naming[0].kind == "organization" else 0.37
     weights = np.zeros((len(records.fields), len(LEVELS)))
-    model = Model(weights=_rows(weights), thresholds=(0.88 - 0.37 * twinned, typical - spread))
+    model = Model(weights=_rows(weights), thresholds=(0.92 - 0.44 * twinned, typical - spread))
 
     compared = compared[np.arange(0, len(compared), len(compared) // _MOST_PAIRS + 1)]
     by_text = sum(other_evidence(model, records, compared).values(), 10 * compared.lead.clip(None, 0))

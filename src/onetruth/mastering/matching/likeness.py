@@ -13,7 +13,7 @@ from onetruth.mastering.matching.records import Records
 
 _WEIGHTS = {"title": 1, "organization": 1, "person_name": 1, "identifier": 1, "address": 0.7, "phone": 0.7}
 _WEIGHTS |= {"email": 0.7, "text": 0.35, "place": 0.35}
-_NAME_SHARE = 0.4
+_NAME_SHARE = 0.45
 _NOT_NUMBERS = re.compile(r"[^0-9]+")
 
 

@@ -1,0 +1,1 @@
+"""A steward's work: looking at pairs and golden records, and deciding."""
