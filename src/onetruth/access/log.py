@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -42,6 +43,27 @@ class Read:
             self.seconds = time.perf_counter() - started
 
 
+@dataclass(frozen=True)
+class Answered:
+    sql: str
+    row: Mapping[str, object]
+    """As it went into the log."""
+
+
+_overheard: ContextVar[list[Answered] | None] = ContextVar("overheard", default=None)
+
+
+@contextmanager
+def overhearing() -> Iterator[list[Answered]]:
+    """Collects the reads that are answered inside, for whoever gives the same answer again and must log that too."""
+    heard: list[Answered] = []
+    before = _overheard.set(heard)
+    try:
+        yield heard
+    finally:
+        _overheard.reset(before)
+
+
 @contextmanager
 def logged(lake: Lake, read: Read, sql: str) -> Iterator[None]:
     """A user gets no answer that is not on record."""
@@ -49,8 +71,11 @@ def logged(lake: Lake, read: Read, sql: str) -> Iterator[None]:
 
     def record(outcome: str, reason: str | None = None) -> None:
         query = without_literals(sql, read.known, ran=outcome == "answered")
+        row = vars(read) | {"known": None, "read_at": started, "outcome": outcome, "reason": reason, "query": query}
+        if outcome == "answered" and (heard := _overheard.get()) is not None:
+            heard.append(Answered(sql, row))
         try:
-            observe(lake, ACCESS_LOG, **vars(read), read_at=started, outcome=outcome, reason=reason, query=query)
+            observe(lake, ACCESS_LOG, **row)
         except StorageError:
             # The operator can read the files anyway, and must be able to look into a full disk.
             if read.user_name is not None:

@@ -20,6 +20,7 @@ from onetruth.lake.hashes import FileHashes
 from onetruth.lake.store import Lake
 from onetruth.state import releases
 from onetruth.state.records import PRODUCTION, Release
+from onetruth.values import digest
 
 # A large dbt project has too many files to look at for every query.
 _DBT_SECONDS = 1
@@ -50,6 +51,10 @@ class Policies:
         if last is None or last[0] != basis:
             last = self._last = (basis, self._policy(basis))
         return last[1]
+
+    def fingerprint(self) -> str:
+        """Of all that the policy last given rests on. It is the same in every process."""
+        return digest(self._last and self._last[0])
 
     def _newest(self, release: Release, is_current: bool) -> tuple[str, ...]:
         """A rollback brings an old Catalog back, and the one that it replaced still says what is sensitive."""

@@ -37,6 +37,8 @@ class Role(Value):
     inherits: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
     """Assets, patterns such as gold.*, domain:NAME and product:NAME."""
+    write: tuple[Literal["governance.lineage_events"], ...] = ()
+    """What its members may add to over HTTP."""
     unmask: tuple[Tag, ...] = ()
     entitlements: tuple[str, ...] = ()
     limits: Limits = Limits()
