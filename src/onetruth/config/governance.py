@@ -20,6 +20,7 @@ from onetruth.config.ontology import Domain, Relationship, Vocabulary
 from onetruth.config.proposals import Declined
 from onetruth.config.rules import RuleDecisions, Waiver
 from onetruth.config.search import IndexedRecords, Question
+from onetruth.config.serving import Share
 from onetruth.config.sources import Source
 from onetruth.config.units import Duration
 from onetruth.config.yaml_files import Place, read_yaml
@@ -143,6 +144,7 @@ class Decisions(Value):
     indexed_records: tuple[IndexedRecords, ...] = ()
     questions: tuple[Question, ...] = ()
     ask_questions: tuple[AskQuestion, ...] = ()
+    shares: tuple[Share, ...] = ()
 
     def attributes(self) -> dict[str, Attribute]:
         """Every attribute, by `entity.attribute` in lower case."""
@@ -201,6 +203,8 @@ _REFERENCES = (
     ("masks", "attributes", "attribute"),
     ("combinations", "attributes", "attribute"),
     ("licenses", "attributes", "attribute"),
+    ("shares", "recipients", "user"),
+    ("shares", "products", "product"),
 )
 
 
@@ -208,6 +212,8 @@ def _require_known_names(decisions: Decisions, places: Mapping[tuple[str, str], 
     roles = {role.name.lower(): role for role in decisions.roles}
     workloads = {workload.name.lower() for workload in decisions.workloads}
     known = {"role": set(roles), "workload": workloads, "attribute": set(decisions.attributes())}
+    known["user"] = {user.name.lower() for user in decisions.users}
+    known["product"] = {product.name.lower() for product in decisions.products}
     for key, listing, noun in _REFERENCES:
         for entry in getattr(decisions, key):
             for name in getattr(entry, listing):

@@ -10,6 +10,7 @@ from onetruth.config.agents import AgentSettings
 from onetruth.config.labels import Layer
 from onetruth.config.monitoring import Monitoring, Rates
 from onetruth.config.search import SearchSettings
+from onetruth.config.serving import ServerSettings
 from onetruth.config.units import Size
 from onetruth.config.yaml_files import read_yaml
 from onetruth.values import Value
@@ -52,6 +53,7 @@ class Settings(Value):
     monitoring: Monitoring = Monitoring()
     rates: Rates = Rates()
     agents: AgentSettings = AgentSettings()
+    server: ServerSettings = ServerSettings()
     search: SearchSettings = SearchSettings()
 
 
