@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 
-from onetruth.cli.answer_data import json_lines
+from onetruth.access.answer_data import json_lines
 from onetruth.cli.answer_text import answer_text, receipt_text
 from onetruth.cli.pieces import some, text
 from onetruth.failures import counted

@@ -67,7 +67,7 @@ def metric(
         env=env,
         workload=workload,
     )
-    from onetruth.cli.answer_data import csv_lines, json_lines
+    from onetruth.access.answer_data import csv_lines, json_lines
 
     if as_json:
         here.write(json_lines(result, sql=result.sql))

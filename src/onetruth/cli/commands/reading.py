@@ -37,7 +37,7 @@ def sql(
         raise typer.BadParameter(f'write "{wrong[0]}" as KEY=VALUE.', param_hint="--tag")
     text, tagged = sys.stdin.read() if query == "-" else query, dict(tag.split("=", 1) for tag in tags or ())
     result = here.project.sql(text, user, release=release, env=env, workload=workload, tags=tagged)
-    from onetruth.cli.answer_data import csv_lines, json_lines
+    from onetruth.access.answer_data import csv_lines, json_lines
 
     if as_json or output == "json":
         here.write(json_lines(result))
