@@ -22,12 +22,13 @@ from onetruth.erasure.stores.deliveries import Deliveries
 from onetruth.erasure.stores.leftovers import Leftovers
 from onetruth.erasure.stores.live_tables import LiveTables
 from onetruth.erasure.stores.published import Published
+from onetruth.erasure.stores.shared import Shared
 from onetruth.errors import Refusal, StorageError, UsageError
 from onetruth.ingest.keeping_out.tombstones import KeptOut
 from onetruth.lake.store import Lake, Progress
 from onetruth.state import releases
 
-STORES: tuple[Callable[[Job], Store], ...] = (Deliveries, Published, LiveTables, Leftovers)
+STORES: tuple[Callable[[Job], Store], ...] = (Deliveries, Published, LiveTables, Shared, Leftovers)
 """Whatever keeps data goes here, after the stores that it is made from and before `Leftovers`."""
 
 

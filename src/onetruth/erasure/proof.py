@@ -7,6 +7,7 @@ from pathlib import Path
 from onetruth.erasure.indexes import texts_of_index
 from onetruth.erasure.job import Job
 from onetruth.erasure.reports import Change, OutOfReach
+from onetruth.erasure.stores.shared import handed_over
 from onetruth.ingest.keeping_out.tombstones import unfinished_file
 from onetruth.lake.decoding import Undecodable, texts_in
 from onetruth.lake.layout import index_holding
@@ -34,7 +35,7 @@ def decode_lake(job: Job) -> tuple[int, list[str]]:
 
 
 def out_of_reach(job: Job, changes: Collection[Change]) -> tuple[OutOfReach, ...]:
-    found = [*_project_files(job, changes), *_unknown_lineage(job), *_unmapped(job)]
+    found = [*_project_files(job, changes), *_unknown_lineage(job), *_unmapped(job), *handed_over(job, changes)]
     if any((folder / ".git").exists() for folder in (job.lake.project, *job.lake.project.parents)):
         found.append(OutOfReach(kind="git", name="git history", advice="It keeps any file that was ever committed."))
     advice = "onetruth cannot reach what was read out of the lake. governance.access_log says who read which columns."

@@ -18,7 +18,7 @@ class Change(Value):
 
 
 class OutOfReach(Value):
-    kind: Literal["landing", "project", "lineage", "unmapped", "git", "exports"]
+    kind: Literal["landing", "project", "lineage", "unmapped", "git", "share", "exports"]
     name: str
     advice: str
 

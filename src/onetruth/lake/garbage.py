@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from onetruth.config.settings import Retention
+from onetruth.lake import holds
 from onetruth.lake.layout import INDEXES, files_of, index_holding, original_file
 from onetruth.lake.leases import leased_files
 from onetruth.lake.store import Lake, Progress
@@ -24,13 +25,14 @@ class Collection(Value):
 def collect(lake: Lake, retention: Retention, dry_run: bool, progress: Progress) -> Collection:
     state = lake.state
     # The lock is what spares a running build's files.
-    with lake.writer(progress):
+    with lake.writer(progress), holds.settled(lake):
         return _collect(lake, state, retention, dry_run)
 
 
 def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> Collection:
     kept: list[Release] = []
     expired: list[int] = []
+    linked = holds.held_releases(lake)
     for current in releases.all_current(state):
         history = releases.history(state, current.environment)
         for position, release in enumerate(history):
@@ -38,7 +40,8 @@ def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> C
             replaced_at = history[position - 1].created_at if position else datetime.now(UTC)
             # While a rollback stands, the releases it undid are what keeps a scheduled run from undoing it.
             guards = release.rolled_back and current.restores is not None
-            if position < retention.releases or _days_since(replaced_at) < retention.days or guards:
+            is_recent = position < retention.releases or _days_since(replaced_at) < retention.days
+            if is_recent or guards or release.id in linked:
                 kept.append(release)
             else:
                 expired.append(release.id)
@@ -62,6 +65,8 @@ def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> C
     # Only now: a reader that starts later can no longer find what has expired.
     held.update(leased_files(lake))
     files, size = _delete_all_but(lake, held, dry_run)
+    if not dry_run:
+        holds.drop_ended(lake)
     return Collection(expired=sorted(expired), files=files, bytes=size, dry_run=dry_run)
 
 
