@@ -67,6 +67,13 @@ def exposures(draft: Draft) -> tuple[Exposure, ...]:
             labels = asset.properties.model_dump(include={"description", "owner", "file", "url"})
             columns = tuple(sorted({origin for origin, _ in asset.filters}))
             found.append(Exposure(name=system.name, kind=system.kind, assets=(asset.name,), columns=columns, **labels))
+    for share in draft.facts.governance.decisions.shares:
+        products = set(map(str.lower, share.products))
+        gold = ((name, each.properties) for name, each in sorted(draft.assets.items()) if name.startswith("gold."))
+        offered = tuple(name for name, each in gold if not products.isdisjoint(map(str.lower, each.products)))
+        file = draft.facts.governance.file_of("shares", share.name)
+        about = {"description": share.description or f"Shared with {share.recipient}.", "owner": share.owner}
+        found.append(Exposure(name=f"share:{share.name}", kind="share", file=file, assets=offered, **about))
     return tuple(sorted(found, key=lambda exposure: exposure.name))
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from onetruth.catalog.find import Found
     from onetruth.catalog.graph_values import Lineage
     from onetruth.catalog.impact import Impact
+    from onetruth.catalog.model import Catalog
     from onetruth.catalog.trace import Trace
 
 
@@ -28,7 +29,7 @@ class Meaning(Base):
     ) -> Lineage:
         from onetruth.catalog.graph import lineage
 
-        return lineage(self._catalog(artifacts, release, env), subject)
+        return lineage(self._joined(artifacts, release, env), subject)
 
     @command
     def trace(
@@ -36,7 +37,7 @@ class Meaning(Base):
     ) -> Trace:
         from onetruth.catalog.trace import trace
 
-        return trace(self._catalog(artifacts, release, env), column)
+        return trace(self._joined(artifacts, release, env), column)
 
     @command
     def impact(
@@ -44,7 +45,7 @@ class Meaning(Base):
     ) -> Impact:
         from onetruth.catalog.impact import impact
 
-        return impact(self._catalog(artifacts, release, env), subject)
+        return impact(self._joined(artifacts, release, env), subject)
 
     @command
     def describe(
@@ -60,7 +61,7 @@ class Meaning(Base):
         from onetruth.catalog.describe_meaning import describe_any
 
         if at is None:
-            return describe_any(self._catalog(artifacts, release, env), name)
+            return describe_any(self._joined(artifacts, release, env), name)
         if release is not None or env is not None:
             raise UsageError("--at reads a commit, and not a release. Leave out --release and --env.")
         from onetruth.review.past.describing import describe_at
@@ -79,4 +80,13 @@ class Meaning(Base):
     ) -> Found:
         from onetruth.catalog.find import find
 
-        return find(self._catalog(artifacts, release, env), words, limit)
+        return find(self._joined(artifacts, release, env), words, limit)
+
+    def _joined(self, artifacts: Folder | None, release: When | None, env: str | None) -> Catalog:
+        """Other systems' events tell of production as it is now."""
+        catalog = self._catalog(artifacts, release, env)
+        if artifacts or release is not None or env is not None:
+            return catalog
+        from onetruth.project.received import with_received
+
+        return with_received(self._folder(), catalog)
