@@ -16,12 +16,14 @@ from onetruth.project.methods.monitoring import Monitoring
 from onetruth.project.methods.reading import Reading
 from onetruth.project.methods.reviewing import Reviewing
 from onetruth.project.methods.searching import Searching
+from onetruth.project.methods.serving import Serving
 from onetruth.project.methods.sources import Sources
 from onetruth.project.methods.stewarding import Stewarding
 
 
 class Project(
     Asking,
+    Serving,
     Building,
     Reading,
     Measuring,

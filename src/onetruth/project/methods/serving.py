@@ -1,0 +1,113 @@
+"""Serving users and recipients, and the tokens that they come with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from onetruth.errors import ConfigError, UsageError, suggest
+from onetruth.project.methods.base import Base, Folder, command
+
+if TYPE_CHECKING:
+    from onetruth.access.tokens import NewToken, Tokens
+    from onetruth.config.governance import Decisions
+    from onetruth.lake.store import Lake
+    from onetruth.shares.exporting import Export
+    from onetruth.shares.listing import ShareProfile, Shares
+
+PORT = 8400
+
+
+class Serving(Base):
+    @command
+    def serve(self, port: int = PORT, *, ready: Callable[[str], None] | None = None) -> None:
+        """Serves until it is interrupted. `ready` is told the address."""
+        self._served_lake().state  # noqa: B018 - says so if nothing has been published
+        from onetruth.server.app import serve
+
+        serve(self.root, port, ready or self._progress)
+
+    @command
+    def token_create(self, user: str, *, expires: str = "90d", note: str | None = None) -> NewToken:
+        from onetruth.access.tokens import issue
+
+        state, users = self._served_lake().state, {each.name.lower(): each.name for each in self._decisions().users}
+        if user.lower() not in users:
+            hint = suggest(user, users) or " Users are listed under governance/."
+            raise UsageError(f'No user is named "{user}".{hint}')
+        return issue(state, users[user.lower()], expires, note)
+
+    @command
+    def token_list(self, user: str | None = None) -> Tokens:
+        from onetruth.access.tokens import listed
+
+        return listed(self._served_lake().state, user)
+
+    @command
+    def token_revoke(self, id: str | None = None, *, user: str | None = None) -> Tokens:
+        """One token, or all the active ones of `user`."""
+        from onetruth.access.tokens import listed, revoke
+
+        if (id is None) == (user is None):
+            raise UsageError("Give a token's ID, or --user to revoke all of a user's.")
+        state = self._served_lake().state
+        if id is not None:
+            return revoke(state, [id])
+        if not (held := listed(state, user).tokens):
+            hint = suggest(user or "", (each.user for each in listed(state).tokens))
+            raise UsageError(f'"{user}" has never had a token.{hint}')
+        return revoke(state, [each.id for each in held if each.status == "active"])
+
+    @command
+    def share_list(self) -> Shares:
+        from onetruth.shares.listing import list_shares
+
+        return list_shares(self._served_lake().state, self._session(None).survey()[0])
+
+    @command
+    def share_profile(
+        self, name: str, *, expires: str = "90d", url: str | None = None, output: Folder | None = None
+    ) -> ShareProfile:
+        """Makes a token for the share's recipient, in the file that Delta Sharing clients read."""
+        from onetruth.config.settings import load_settings
+        from onetruth.shares.listing import new_profile
+        from onetruth.shares.offers import share_named
+
+        state, share = self._served_lake().state, share_named(self._decisions(), name)
+        address = url or load_settings(self.root).server.url or f"http://127.0.0.1:{PORT}"
+        return new_profile(state, share, address, expires, self._file(output) if output else None)
+
+    @command
+    def share_export(self, name: str, folder: Folder, *, format: str = "xlsx") -> Export:
+        from dataclasses import replace
+
+        from onetruth.shares.exporting import export
+        from onetruth.shares.offers import share_named
+
+        self._served_lake().state  # noqa: B018 - as above
+        session = self._session(share_named(self._decisions(), name).recipient)
+        return export(replace(session, route="export"), name, format, self._file(folder))
+
+    @command
+    def share_revoke(self, name: str) -> Tokens:
+        """Revokes the share's tokens, and with them its links."""
+        from onetruth.shares.listing import revoke_share
+
+        try:
+            decisions = self._decisions()
+        except ConfigError:
+            decisions = None
+        return revoke_share(self._served_lake().state, name, decisions)
+
+    def _served_lake(self) -> Lake:
+        from onetruth.config.settings import load_settings
+
+        lake = self._lake()
+        if not lake.exists and load_settings(self.root).artifacts:
+            raise UsageError("This project is attached to a warehouse, so onetruth holds none of its rows to serve.")
+        return lake
+
+    def _decisions(self) -> Decisions:
+        from onetruth.config.governance import load_governance
+
+        return load_governance(self._folder()).decisions

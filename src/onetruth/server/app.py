@@ -1,0 +1,76 @@
+"""The server's routes, put together, and the socket that they listen on."""
+
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from onetruth.errors import UsageError
+from onetruth.server.desk import Desk
+from onetruth.server.gate import HEALTH, OPENAPI, Gate, refusal
+from onetruth.server.replies import Declined
+from onetruth.server.routes import catalog, lineage, rows, sharing
+
+HOST = "127.0.0.1"
+_ROUTES = (rows, catalog, lineage, sharing)
+
+
+def application(desk: Desk, ready: Callable[[], None]) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with desk.open():
+            ready()
+            yield
+
+    # FastAPI's own pages of documentation load scripts from a CDN.
+    app = FastAPI(
+        title="onetruth",
+        version=version("onetruth"),
+        openapi_url=OPENAPI,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lifespan,
+        exception_handlers={RequestValidationError: _not_valid, HTTPException: _no_route},
+    )
+
+    @app.get(HEALTH)
+    async def health() -> dict[str, str]:
+        """Whether the server is up. It needs no token."""
+        return {"status": "ok"}
+
+    for group in _ROUTES:
+        group.add_routes(app, desk)
+    app.add_middleware(Gate, desk=desk)
+    return app
+
+
+def serve(root: Path, port: int, ready: Callable[[str], None]) -> None:
+    desk = Desk(root)
+    desk.project.moment()  # a wrong file is better told now than to the first caller
+    try:
+        listener = socket.create_server((HOST, port), backlog=1024)
+    except (OSError, OverflowError) as error:
+        raise UsageError(f"Port {port} cannot be used: {error}. Choose another with --port.") from None
+    with listener, suppress(KeyboardInterrupt):
+        app = application(desk, lambda: ready(f"http://{HOST}:{listener.getsockname()[1]}"))
+        # No log of requests: a share's link is a secret.
+        config = uvicorn.Config(
+            app, log_level="warning", access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=10
+        )
+        uvicorn.Server(config).run([listener])
+
+
+async def _not_valid(request: Request, error: RequestValidationError) -> Response:
+    problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:10])
+    return refusal(Declined(422, "; ".join(problems)), request.scope["path"])
+
+
+async def _no_route(request: Request, error: HTTPException) -> Response:
+    return refusal(Declined(error.status_code, f"{error.detail}."), request.scope["path"], dict(error.headers or {}))

@@ -1,0 +1,102 @@
+"""Stands before every route: a request needs a caller, a modest size and a modest pace before it is parsed."""
+
+import json
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+from fastapi.security import HTTPBearer
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from onetruth.config.units import in_bytes
+from onetruth.server.desk import Caller, Desk
+from onetruth.server.replies import JSON, Declined, Reply, declined
+from onetruth.shares.listing import PATH as SHARING
+
+API = "/api/v1"
+OPENAPI, HEALTH = f"{API}/openapi.json", "/health"
+LINKS = f"{SHARING}/files/"
+"""A link is its own credential."""
+
+_ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"private, no-cache")]
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, desk: Desk) -> None:
+        self._app, self._desk = app, desk
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        path, has_begun = scope["path"], False
+
+        async def sending(message: Message) -> None:
+            nonlocal has_begun
+            if message["type"] == "http.response.start":
+                has_begun, message["headers"] = True, [*message.get("headers", ()), *_ALWAYS]
+            await send(message)
+
+        try:
+            if path not in (HEALTH, OPENAPI) and not path.startswith(LINKS):
+                receive = await self._admit(scope, receive)
+            await self._app(scope, receive, sending)
+        except Exception as error:
+            if has_begun:
+                raise
+            await refusal(declined(error), path)(scope, receive, sending)
+
+    async def _admit(self, scope: Scope, receive: Receive) -> Receive:
+        headers = Headers(scope=scope)
+        scheme, _, bearer = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not bearer.strip():
+            raise Declined(401, "Send a token, as: Authorization: Bearer TOKEN")
+        caller = await self._desk.identify(bearer.strip(), for_share=scope["path"].startswith(SHARING))
+        self._desk.count(caller)
+        scope.setdefault("state", {})["caller"] = caller
+        most = in_bytes(caller.moment.settings.server.max_request)
+        waiting = [await _whole_body(receive, int(headers.get("content-length", 0)), most)]
+
+        async def again() -> Message:
+            return waiting.pop() if waiting else await receive()
+
+        return again
+
+
+async def _whole_body(receive: Receive, declared: int, most: int) -> Message:
+    body = bytearray()
+    while max(declared, len(body)) <= most:
+        message = await receive()
+        if message["type"] != "http.request":
+            return message
+        body += message.get("body", b"")
+        if not message.get("more_body") and len(body) <= most:
+            return {"type": "http.request", "body": bytes(body)}
+    raise Declined(413, f"The request is larger than this server's {most:,} bytes.")
+
+
+def refusal(error: Declined, path: str, headers: dict[str, str] | None = None) -> Response:
+    headers = dict(headers or {})
+    if error.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    if error.retry_after:
+        headers["Retry-After"] = str(error.retry_after)
+    shaped = {"errorCode": str(error.status), "message": error.message} if path.startswith(SHARING) else None
+    return Response(json.dumps(shaped or {"error": error.message}), error.status, headers, JSON)
+
+
+def response_of(reply: Reply, request: Request, **headers: str) -> Response:
+    held = (tag.strip().removeprefix("W/") for tag in request.headers.get("if-none-match", "").split(","))
+    if reply.headers.get("ETag") in held:
+        return Response(None, 304, {**reply.headers, **headers})
+    return Response(reply.body, 200, {**reply.headers, **headers}, reply.media_type)
+
+
+class _Bearer(HTTPBearer):
+    """Tells OpenAPI of the token, which the gate has checked by now."""
+
+    async def __call__(self, request: Request) -> Caller:  # type: ignore[override]
+        caller: Caller = request.state.caller
+        return caller
+
+
+Calling = Annotated[Caller, Depends(_Bearer(scheme_name="token"))]
