@@ -24,6 +24,7 @@ from onetruth.cli.commands import (
     reading,
     reviewing,
     searching,
+    serving,
     sources,
     stewarding,
 )
@@ -55,6 +56,7 @@ _GROUPS = (
     stewarding,
     modelling,
     searching,
+    serving,
 )
 for group in _GROUPS:
     app.add_typer(group.commands)
