@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from onetruth.access.session import Session
 from onetruth.catalog.graph_names import CODE, FROM, ID, LABEL, TERM, TO, edges_model, nodes_model, vocabulary_model
+from onetruth.catalog.policy.agents import closed_to_agents
 from onetruth.catalog.policy.roles import reader_named
 from onetruth.config.access import MaskKind
 from onetruth.config.ontology import Relationship
@@ -68,6 +69,7 @@ class Atlas:
     def __init__(self, session: Session) -> None:
         self._policy, _ = session.survey()
         self._reader = None if session.user is None else reader_named(self._policy.decisions, session.user)
+        self._is_agent = session.agent
         self.catalog = catalog = self._policy.catalog
         prefix = f"silver.{nodes_model('')}"
         entities = [
@@ -89,7 +91,8 @@ class Atlas:
             return None
         types = {column.name: column.type or "VARCHAR" for column in asset.columns}
         masks = {column: hidden.mask for column, hidden in sight.hidden.items()} if sight else {}
-        return Table(name, types, masks, sight.denied if sight else None)
+        closed = closed_to_agents(self.catalog, name) if self._is_agent else None
+        return Table(name, types, masks, (sight.denied if sight else None) or closed)
 
     def nodes_of(self, name: str) -> Nodes:
         if found := self.nodes.get(name.strip().lower()):

@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 
 from onetruth.config.dbt_tags import dbt_files
+from onetruth.config.generated import FOLDER
 from onetruth.errors import ConfigError
 
-GENERATED = "generated"
 PROPERTIES = "_ontology.yml"
 _NODES = (".sql", ".py", ".csv")
 
@@ -29,7 +29,7 @@ class DbtProject:
         folder = PurePosixPath(str(listed[0] if isinstance(listed, list) else listed))
         if folder.is_absolute() or ".." in folder.parts or "{" in str(folder):
             raise ConfigError(f"dbt_project.yml: the first of {key} must be a plain folder inside the project.")
-        return str(folder / GENERATED)
+        return str(folder / FOLDER)
 
     @cached_property
     def _own_files(self) -> list[Path]:

@@ -65,7 +65,7 @@ def _properties(model: Model, decisions: Decisions) -> dict[str, Any]:
 
 
 def _described(column: str, description: str | None) -> dict[str, Any]:
-    return {"name": column, "quote": True} | ({"description": sql.verbatim(description)} if description else {})
+    return {"name": column, "quote": True, **({"description": sql.verbatim(description)} if description else {})}
 
 
 def _tests(tests: Sequence[Test]) -> dict[str, Any]:
@@ -73,5 +73,5 @@ def _tests(tests: Sequence[Test]) -> dict[str, Any]:
     for test in tests:
         among = {"arguments": {"to": sql.ref(test.among[0]), "field": test.among[1]}} if test.among else {}
         severity = {"config": {"severity": "error" if test.blocks else "warn"}}
-        listed.append({test.kind: {"name": test.name} | among | severity})
+        listed.append({test.kind: {"name": test.name, **among, **severity}})
     return {"data_tests": listed} if listed else {}

@@ -41,6 +41,7 @@ def run(lake: Lake, request: Request, progress: Progress) -> RunResult:
         events = Events(context)
         events.start()
         try:
+            generate_first(context)  # dbt starts to parse while the files land
             landed, supplies = land(context)
             ending = _release(context, supplies, events)
         except BaseException as error:
@@ -64,7 +65,6 @@ def _release(context: Context, supplies: Sequence[Supply], events: Events) -> _E
     if not request.select and (refused := [failure for supply in supplies for failure in supply.failures]):
         return _Ending("blocked", parent, failures=refused)
 
-    generate_first(context)
     check = InputCheck(context, supplies)
     if check.is_current():
         events.complete()

@@ -13,7 +13,8 @@ _FUNCTIONS = {"count_distinct": "count(distinct {})"}
 
 def verbatim(text: str) -> str:
     """Text that Jinja renders as itself."""
-    return re.sub(r"\{(?=[{%#])", '{{ "{" }}', text)
+    # Jinja, and git, would turn a carriage return into a line feed.
+    return re.sub(r"\{(?=[{%#])", '{{ "{" }}', text).replace("\r", '{{ "\\r" }}')
 
 
 def ref(model: str, version: str | None = None) -> str:

@@ -45,13 +45,17 @@ class Proposer:
 
     def _entities(self) -> Iterator[Proposal]:
         for table in self._tables.values():
-            if table.id in self._existing or self._is_pairs(table):
+            listing = (each.asset for each in self._decisions.vocabularies)
+            is_vocabulary = table.asset and table.asset in (full_name_of(each, self._decisions) for each in listing)
+            if table.id in self._existing or is_vocabulary or self._is_pairs(table):
                 continue
             if not table.key:
                 self.notices.append(f"{table.id} has no key that could be found, so it is left out.")
                 continue
             own = singular(table.name)
-            name = self._names[table.id] = _free([own, f"{word(table.system or 'x')}_{own}"], self._taken)
+            name = self._names[table.id] = _free(
+                [own, word(f"{table.system}_{own}" if table.system else f"{own}_record")], self._taken
+            )
             labels = (
                 column for label in (*_LABELS, f"{own}_name") for column in table.columns if word(column) == label
             )

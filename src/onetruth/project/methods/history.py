@@ -65,6 +65,7 @@ class History(Base):
 
     @command
     def rename(self, old: str, new: str, *, artifacts: Folder | None = None, dry_run: bool = False) -> Renamed:
+        from onetruth.review.past.ontology import with_generated
         from onetruth.review.past.renaming import rename
 
         try:
@@ -72,10 +73,11 @@ class History(Base):
         except OnetruthError:
             # Nothing is published yet, or dbt has the new name already and the decisions do not.
             catalog = None
-        return rename(self._folder(), old, new, catalog, dry_run)
+        return with_generated(self.root, rename(self._folder(), old, new, catalog, dry_run))
 
     @command
     def revert(self, name: str, to: str = "HEAD", *, dry_run: bool = False) -> Reverted:
+        from onetruth.review.past.ontology import with_generated
         from onetruth.review.past.reverting import revert
 
-        return revert(self._folder(), name, to, dry_run)
+        return with_generated(self.root, revert(self._folder(), name, to, dry_run))

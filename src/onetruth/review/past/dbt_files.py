@@ -9,6 +9,7 @@ import yaml
 
 from onetruth.config import settings
 from onetruth.config.editing import Changes, Entry, decoded, encoded, holding, values_in
+from onetruth.config.generated import is_generated
 from onetruth.review.past.entries import YAML
 
 PROJECT = "dbt_project.yml"
@@ -37,7 +38,8 @@ class DbtFiles:
     def _load(self, path: Path) -> None:
         if path.suffix in (*YAML, ".sql", ".py", ".csv") and path.is_file():
             name = path.relative_to(self._root).as_posix()
-            self._found[name] = self._now[name] = path.read_bytes()
+            if not is_generated(name, content := path.read_bytes()):
+                self._found[name] = self._now[name] = content
 
     def names(self, *suffixes: str) -> list[str]:
         return [name for name, content in self._now.items() if content is not None and name.endswith(suffixes)]

@@ -1,7 +1,33 @@
-"""Keeps what the ontology finds by an attribute's name, when that name changes."""
+"""Keeps the ontology and its generated files whole through a rename or a revert."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from onetruth.config.editing import Edit, Entry, name_of, named
-from onetruth.errors import UsageError
+from onetruth.config.governance import load_governance
+from onetruth.errors import ConfigError, UsageError
+
+if TYPE_CHECKING:
+    from onetruth.review.past.renaming import Renamed
+    from onetruth.review.past.reverting import Reverted
+
+Change = TypeVar("Change", "Renamed", "Reverted")
+
+
+def with_generated(root: Path, change: Change) -> Change:
+    """Generates again after a change that is saved already, so a fault is only a notice."""
+    from onetruth.ontology.generating import generate
+
+    try:
+        governance = load_governance(root)
+        if change.dry_run or not (governance.decisions.relationships or governance.decisions.vocabularies):
+            return change
+        result = generate(root, governance)
+    except ConfigError as error:
+        return change.model_copy(update={"notices": (*change.notices, f"Nothing was generated: {error}")})
+    return change.model_copy(update={"files": (*change.files, *result.written, *result.removed)})
 
 
 def keep_place(edit: Edit, entity: str, old: str, new: str) -> None:

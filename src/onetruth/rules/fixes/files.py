@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from onetruth.config.generated import is_generated
+
 
 class Files:
     def __init__(self, root: Path) -> None:
@@ -16,6 +18,8 @@ class Files:
             return None
         if name not in self._found:
             self._found[name] = path.read_bytes() if path.is_file() else None
+        if is_generated(name, self._found[name] or b""):
+            return None
         try:
             return self._wanted.get(name) or (self._found[name] or b"").decode()
         except UnicodeDecodeError:
