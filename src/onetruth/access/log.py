@@ -46,6 +46,7 @@ class Read:
 @dataclass(frozen=True)
 class Answered:
     sql: str
+    assets: tuple[str, ...]
     row: Mapping[str, object]
     """As it went into the log."""
 
@@ -73,7 +74,7 @@ def logged(lake: Lake, read: Read, sql: str) -> Iterator[None]:
         query = without_literals(sql, read.known, ran=outcome == "answered")
         row = vars(read) | {"known": None, "read_at": started, "outcome": outcome, "reason": reason, "query": query}
         if outcome == "answered" and (heard := _overheard.get()) is not None:
-            heard.append(Answered(sql, row))
+            heard.append(Answered(sql, tuple(read.assets), row))
         try:
             observe(lake, ACCESS_LOG, **row)
         except StorageError:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from onetruth.access.log import Answered, overhearing
-from onetruth.access.results import QueryResult, Receipt
+from onetruth.access.results import Receipt
 from onetruth.config.units import length_of
 from onetruth.engines.duckdb.syntax import CLOCK, skim
 from onetruth.lake.freshness import newest_data
 from onetruth.server.formats import answer_as
-from onetruth.server.questions import Question
+from onetruth.server.questions import Question, Tabular
 from onetruth.server.replies import JSON, Reply, reply_of
 from onetruth.server.served import Moment, Served
 from onetruth.state import releases
@@ -44,12 +44,13 @@ class Asking:
 
     def __call__(self, project: Served) -> Outcome:
         started = datetime.now(UTC)
-        before = project.moment() if self.question.is_repeatable and self.question.release is None else None
+        before = project.moment() if isinstance(self.question, Tabular) and self.question.release is None else None
         with overhearing() as heard:
-            result = self.question.answer(project, self.user)
-        if not isinstance(result, QueryResult):
-            return Outcome(reply_of([result.model_dump_json()], JSON, self.most_bytes))
-        reply = answer_as(result, self.media_type, self.most_bytes)
+            found = self.question.answer(project, self.user)
+        if not isinstance(found, tuple):
+            return Outcome(reply_of([found.model_dump_json()], JSON, self.most_bytes))
+        result, more = found
+        reply = answer_as(result, more, self.media_type, self.most_bytes)
         if before is None or not _is_settled(before, result.receipt, heard) or project.moment() != before:
             return Outcome(reply)
         until = _receipt_holds_until(project, result.receipt, started)
@@ -63,7 +64,7 @@ def _is_settled(moment: Moment, receipt: Receipt, heard: Sequence[Answered]) -> 
     return (
         bool(heard)
         and receipt.release == moment.release
-        and released.issuperset(receipt.assets)
+        and all(released.issuperset(each.assets) for each in heard)
         and not any(skim(each.sql).volatile or _DOUBTFUL.search(each.sql.lower()) for each in heard)
         and budgeted.isdisjoint(each.row["workload"] for each in heard)
     )

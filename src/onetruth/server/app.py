@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import uvicorn
+from anyio import to_thread
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -15,7 +16,7 @@ from onetruth.errors import UsageError
 from onetruth.server.desk import Desk
 from onetruth.server.gate import HEALTH, OPENAPI, Gate, refusal
 from onetruth.server.replies import Declined
-from onetruth.server.routes import catalog, lineage, rows, sharing
+from onetruth.server.routes import agents, catalog, lineage, rows, sharing
 
 HOST = "127.0.0.1"
 _ROUTES = (rows, catalog, lineage, sharing)
@@ -24,7 +25,9 @@ _ROUTES = (rows, catalog, lineage, sharing)
 def application(desk: Desk, ready: Callable[[], None]) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with desk.open():
+        # A thread waits for each of an agent's calls, and the default 40 are too few to share.
+        to_thread.current_default_thread_limiter().total_tokens = 400
+        async with desk.open(), speaking_mcp:
             ready()
             yield
 
@@ -37,6 +40,7 @@ def application(desk: Desk, ready: Callable[[], None]) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         lifespan=lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers={RequestValidationError: _not_valid, HTTPException: _no_route},
     )
 
@@ -47,6 +51,7 @@ def application(desk: Desk, ready: Callable[[], None]) -> FastAPI:
 
     for group in _ROUTES:
         group.add_routes(app, desk)
+    speaking_mcp = agents.add_route(app, desk)
     app.add_middleware(Gate, desk=desk)
     return app
 

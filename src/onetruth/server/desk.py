@@ -23,7 +23,7 @@ from onetruth.server.batching import Batcher
 from onetruth.server.cache import Cache
 from onetruth.server.oidc import Provider
 from onetruth.server.pools import Lost, Pool
-from onetruth.server.questions import Question, Workable
+from onetruth.server.questions import InWorkload, Question
 from onetruth.server.rates import Rates
 from onetruth.server.replies import Declined, Reply
 from onetruth.server.served import Moment, Served
@@ -93,13 +93,13 @@ class Desk:
             if self._provider is None or self._provider.settings != oidc:
                 self._provider = Provider(oidc)
             if name := await self._provider.user_of(bearer):
-                return self._admit(name, moment, None)
+                return self.admit(name, moment, None)
         raise Declined(401, "The token is not valid.")
 
     def holder(self, token: StoredToken, moment: Moment) -> Caller:
         if (status := tokens.status_of(token)) != "active":
             raise Declined(401, "The token has expired." if status == "expired" else "The token was revoked.")
-        return self._admit(token.user, moment, token)
+        return self.admit(token.user, moment, token)
 
     def count(self, caller: Caller) -> None:
         self._rates.take(caller.reader.name, caller.moment.settings.server)
@@ -113,7 +113,7 @@ class Desk:
             await self.log([{**row, **again} for row in kept.repeatable.reads])
             return kept.reply, True
         own = caller.reader.workloads
-        asked = (question.workload or "").lower() if isinstance(question, Workable) else ""
+        asked = (question.workload or "").lower() if isinstance(question, InWorkload) else ""
         # The session refuses a workload that is not theirs, and no pool is started for one.
         workload = asked if asked in own else next(iter(own), None)
         outcome = await self.work(caller, workload, Asking(user, question, media_type, in_bytes(settings.max_answer)))
@@ -131,7 +131,7 @@ class Desk:
             await self.log([{"read_at": started, "release": caller.moment.release, **who, **what}])
             raise
 
-    def _admit(self, name: str, moment: Moment, token: StoredToken | None) -> Caller:
+    def admit(self, name: str, moment: Moment, token: StoredToken | None) -> Caller:
         try:
             return Caller(reader_named(moment.policy.decisions, name), moment, token)
         except Refusal:

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from onetruth.access.answer_data import csv_lines, json_lines
 from onetruth.access.results import QueryResult
@@ -26,10 +28,10 @@ def accepted(header: str | None) -> str:
     return min(offers)[-1]
 
 
-def answer_as(result: QueryResult, media_type: str, most: int) -> Reply:
+def answer_as(result: QueryResult, more: Mapping[str, Any], media_type: str, most: int) -> Reply:
     headers = {"Onetruth-Release": str(result.receipt.release or "")}
     if media_type == JSON:
-        return reply_of(json_lines(result), JSON, most, headers)
+        return reply_of(json_lines(result, **more), JSON, most, headers)
     if media_type == ARROW:
         return reply_of([_arrow(result)], ARROW, most, headers)
     receipt = json.dumps(result.receipt.model_dump(mode="json", exclude={"batches", "details", "masks"}))

@@ -27,6 +27,9 @@ class Declined(OnetruthError):
         super().__init__(status, message, retry_after)
         self.status, self.message, self.retry_after = status, message, retry_after
 
+    def __str__(self) -> str:
+        return self.message
+
 
 def reply_of(pieces: Iterable[str | bytes], media_type: str, most: int, headers: Mapping[str, str] = {}) -> Reply:
     body = bytearray()
@@ -42,7 +45,7 @@ def json_reply(value: object) -> Reply:
 
 
 def declined(error: BaseException) -> Declined:
-    """The words of a wrong file, a bad disk or a fault can name users, paths and values, so only the operator gets them."""
+    """The words of a wrong file, a bad disk or a fault can name users, paths and values, so they go to the log."""
     if isinstance(error, Declined):
         return error
     if isinstance(error, Refusal):

@@ -132,9 +132,7 @@ def profile(
     if as_json:
         here.print_json(made.model_dump(mode="json"))
         return
-    here.note(
-        f"Token {made.id} opens {made.share} until {when(made.expires_at)}. Give {made.file or 'this'} to {made.recipient} alone."
-    )
+    here.note(f"Token {made.id} opens {made.share} until {when(made.expires_at)}. Give it to {made.recipient} alone.")
     here.write([] if made.file else [json.dumps(made.profile, indent=2) + "\n"])
 
 

@@ -21,6 +21,10 @@ class Answer(BaseModel):
     receipt: Receipt
 
 
+class AnswerWithSql(Answer):
+    sql: str
+
+
 ERRORS: Responses = {
     status: {"model": Error, "description": description}
     for status, description in {
