@@ -1,9 +1,10 @@
 """Hits and their scores, for a person."""
 
+import shutil
+import textwrap
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
-from rich.padding import Padding
 
 from onetruth.cli.answer_text import receipt_text
 from onetruth.cli.pieces import some, table, text
@@ -11,6 +12,7 @@ from onetruth.failures import counted
 from onetruth.search.results import Evaluation, Hit, SearchResult
 
 _MOST_LINES = 10
+_WIDEST = 110
 
 
 def search_text(result: SearchResult) -> RenderableType:
@@ -48,5 +50,8 @@ def _hit(number: int, hit: Hit) -> Iterator[RenderableType]:
     place = f"  page {hit.page}" if hit.page else ""
     yield text((f"{number}. {hit.document}", "bold"), place, (f"  version {hit.version}", "dim"))
     if heading := hit.section or hit.title:
-        yield Padding(text((heading, "cyan")), (0, 0, 0, 3), expand=False)
-    yield Padding(text(hit.excerpt), (0, 0, 1, 3), expand=False)
+        yield text((heading, "cyan"), indent=3)
+    width = min(shutil.get_terminal_size().columns, _WIDEST) - 4
+    wrapped = (line if line.startswith("|") else textwrap.fill(line, width) for line in hit.excerpt.split("\n"))
+    yield text("\n".join(filter(None, wrapped)), indent=3)
+    yield text()

@@ -3,12 +3,17 @@
 import csv
 from pathlib import Path
 
+from onetruth.config.search import has_search_extra
+
 _FOLDER = Path(__file__).with_name("project")
+_LIBRARY = Path(__file__).with_name("library")
 
 
 def static_files() -> dict[str, bytes]:
-    files = sorted(path for path in _FOLDER.rglob("*") if path.is_file())
-    return {path.relative_to(_FOLDER).as_posix(): path.read_bytes() for path in files}
+    """With the research reports only where they can be read, so that the example needs no extra."""
+    folders = (_FOLDER, _LIBRARY) if has_search_extra() else (_FOLDER,)
+    files = ((folder, path) for folder in folders for path in sorted(folder.rglob("*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for folder, path in files}
 
 
 def seed_rows(name: str) -> list[dict[str, str]]:

@@ -1,5 +1,5 @@
 roles:
-  - {name: analyst, read: [gold.*]}
+  - {name: analyst, read: [silver.library__*, gold.*]}
   - {name: researcher, inherits: [analyst], unmask: [licensed], entitlements: [subscriber]}
   - {name: controller, inherits: [analyst], unmask: [confidential]}
   - {name: privacy_officer, inherits: [analyst], unmask: [pii_direct, pii_indirect]}
