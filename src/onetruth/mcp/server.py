@@ -41,8 +41,8 @@ def server_for_callers(project: Project, identify: Callable[[Context], str]) -> 
 
 def serve_stdio(server: Server[Any]) -> None:
     async def serve() -> None:
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(serve)
 

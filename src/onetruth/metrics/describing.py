@@ -1,13 +1,12 @@
 """What each metric means, and how it is calculated."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from onetruth.artifacts.document import dig, listed
 from onetruth.catalog.model import Metric, full_name
 from onetruth.catalog.semantics import Definition
 from onetruth.config.labels import Tag
-from onetruth.metrics.layer import Layer, inputs_of, words_for
+from onetruth.metrics.layer import Layer, cumulation, inputs_of, words_for
 from onetruth.values import Value
 
 
@@ -88,10 +87,6 @@ def _calculation(layer: Layer, definition: Definition) -> str:
     over = f"over the last {_span(window)}" if window else f"{grain} to date" if grain else "over all time so far"
     kept = cumulation(definition, "period_agg") or "first"
     return f"{base}, {over}; a longer period shows its {'average' if kept == 'average' else f'{kept} value'}"
-
-
-def cumulation(definition: Definition, key: str) -> Any:
-    return dig(definition, "type_params", "cumulative_type_params", key) or dig(definition, "type_params", key)
 
 
 def _aggregate(layer: Layer, definition: Definition) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from onetruth.artifacts.document import dig, listed
 from onetruth.catalog.compiling.sql_text import mentioned
@@ -76,6 +76,13 @@ class Layer:
             yield definition
             for each in inputs_of(definition):
                 yield from self.parts(each["name"])
+
+    def accumulates(self, name: str) -> bool:
+        return any(part["type"] == "cumulative" for part in self.parts(name))
+
+    def looks_back(self, name: str) -> bool:
+        used = (each for part in self.parts(name) for each in inputs_of(part))
+        return any(each.get("offset_window") or each.get("offset_to_grain") for each in used)
 
     def measure(self, name: str) -> tuple[str, Definition] | None:
         """With its asset."""
@@ -148,6 +155,10 @@ def inputs_of(definition: Definition) -> list[Definition]:
     parameters = definition.get("type_params")
     named = (dig(parameters, "numerator"), dig(parameters, "denominator"), *listed(dig(parameters, "metrics")))
     return list(filter(None, (*named, dig(parameters, "cumulative_type_params", "metric"))))
+
+
+def cumulation(definition: Definition, key: str) -> Any:
+    return dig(definition, "type_params", "cumulative_type_params", key) or dig(definition, "type_params", key)
 
 
 def _named(known: Sequence[Dimension], name: str) -> Dimension | None:

@@ -9,7 +9,7 @@ from onetruth.access.session import Session
 from onetruth.catalog.model import full_name
 from onetruth.engines.duckdb.metrics import Conditions, constant, presented, type_of
 from onetruth.errors import UsageError, suggest
-from onetruth.metrics.layer import DAY_AND_UP, GRAINS, TIME, Dimension, Layer
+from onetruth.metrics.layer import DAY_AND_UP, GRAINS, TIME, Dimension, Layer, cumulation
 from onetruth.metrics.periods import start_of
 from onetruth.metrics.requests import Filter, MetricQuery
 
@@ -53,8 +53,8 @@ def _plan(layer: Layer, query: MetricQuery) -> _Plan:
     filters = [(_at_its_values(layer.dimension(metrics, each.dimension), each), each) for each in query.where]
     if query.start or query.end:
         filters += _period(layer.dimension(metrics, TIME), query.start, query.end)
-    if not any(each.grain for each in by):
-        _require_no_running_total(layer, metrics, any(dimension.grain for dimension, _ in filters))
+    for name in () if any(each.grain for each in by) else metrics:
+        _require_no_need_of_time(layer, name, any(dimension.grain for dimension, _ in filters))
     return _Plan(metrics, by, filters)
 
 
@@ -77,11 +77,13 @@ def _period(when: Dimension, start: date | None, end: date | None) -> Iterator[t
         yield when, Filter(dimension=TIME, operator="<=", values=(start_of(end, grain).isoformat(),))
 
 
-def _require_no_running_total(layer: Layer, metrics: Sequence[str], is_cut: bool) -> None:
-    """With no time to group by, MetricFlow would add up only the period, and call that the running total."""
-    for name in metrics if is_cut else ():
-        if any(part["type"] == "cumulative" for part in layer.parts(name)):
-            raise UsageError(f"{name} is cumulative, so it has a value for each day. Group it by day, or by month.")
+def _require_no_need_of_time(layer: Layer, metric: str, is_cut: bool) -> None:
+    # With no time to group by, MetricFlow would add up only the period, and call that the running total.
+    spans = (cumulation(part, key) for part in layer.parts(metric) for key in ("window", "grain_to_date"))
+    if layer.accumulates(metric) and (is_cut or any(spans)):
+        raise UsageError(f"{metric} is cumulative, so it has a value for each day. Group it by day, or by month.")
+    if layer.looks_back(metric):
+        raise UsageError(f"{metric} compares a period with an earlier one. Group it by month, or by another grain.")
 
 
 def _sql(session: Session, layer: Layer, plan: _Plan, query: MetricQuery) -> str:

@@ -51,7 +51,8 @@ def find(desk: Desk, given: Subject) -> Reply:
     layer = Layer(catalog)
     called = [n for n, d in layer.definitions.items() if subject in (w.lower().removesuffix("s") for w in words_for(d))]
     metrics = dict.fromkeys((*called, *(hit.name.lower() for hit in hits if hit.kind == "metric")))
-    certified = [asset for asset in assets if asset.certified][:5]
+    named = subject.replace(" ", "_")
+    certified = sorted((asset for asset in assets if asset.certified), key=lambda each: named not in each.name)[:5]
     others = [hit for hit in hits if hit.kind != "metric" and all(hit.name != asset.name for asset in certified)]
     return {
         "certified": [brief(asset, *_OF_AN_ASSET) for asset in certified],

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from onetruth.ask.desk import Desk
 
 Reply = dict[str, Any]
-Needs = Literal["catalog", "rows", "graph", "index", "files"]
+Needs = Literal["catalog", "rows", "index", "files"]
 
 
 @dataclass(frozen=True)

@@ -89,8 +89,12 @@ def presented(
 
 def values_among(asset: str, expressions: Sequence[str], phrases: Iterable[str]) -> str:
     """Rows of an expression's number and a value of it whose letters and digits are those of one of `phrases`."""
-    wanted = ", ".join(_folded(literal(phrase)) for phrase in sorted(phrases))
-    return f"select * from ({_values(asset, expressions)}) where {_folded('value')} in ({wanted}) order by all"
+    return f"select * from ({_values(asset, expressions)}) where {_is_among('value', phrases)} order by all"
+
+
+def terms_among(asset: str, code: str, label: str, phrases: Iterable[str]) -> str:
+    columns = f"cast({identifier(code)} as varchar), {identifier(label)}"
+    return f"select {columns} from {relation_of(asset)} where {_is_among(identifier(label), phrases)} order by all"
 
 
 def values_near(asset: str, expressions: Sequence[str], phrase: str, most: int) -> str:
@@ -105,6 +109,12 @@ def _values(asset: str, expressions: Sequence[str]) -> str:
         f"select distinct {number} as number, cast(({expression}\n) as varchar) as value from {relation_of(asset)}"
         for number, expression in enumerate(expressions)
     )
+
+
+def _is_among(text: str, phrases: Iterable[str]) -> str:
+    """A phrase of signs alone would match every value that has no letter."""
+    wanted = (_folded(literal(phrase)) for phrase in sorted(phrases) if any(map(str.isalnum, phrase)))
+    return f"{_folded(text)} in ({', '.join(wanted)})"
 
 
 def _folded(text: str) -> str:

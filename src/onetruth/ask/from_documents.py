@@ -1,0 +1,27 @@
+"""Gives the passages that are nearest to a question. With no model, nothing reads them."""
+
+from onetruth.access.session import Session
+from onetruth.ask.answers import Answer, Citation
+from onetruth.config.search import has_search_extra
+from onetruth.lake.history import find_release
+
+_PASSAGES = 3
+_SAID = "No metric or entry of the Catalog answers it. These passages are the nearest: read them to see if they do."
+
+
+def with_passages(session: Session, unanswered: Answer) -> Answer:
+    if not has_search_extra() or not _is_indexed(session):
+        return unanswered
+    from onetruth.search.searching import search
+
+    found = search(session, unanswered.question, _PASSAGES, None)
+    if not found.hits:
+        return unanswered
+    cited = tuple(Citation(source=hit.document, place=hit.section, text=hit.excerpt) for hit in found.hits)
+    update = {"status": "passages", "grounding": "documents", "text": _SAID, "citations": cited, "unplaced": ()}
+    return unanswered.model_copy(update=update | {"warnings": tuple(found.receipt.warnings)})
+
+
+def _is_indexed(session: Session) -> bool:
+    release = find_release(session.door.lake.state, session.environment, session.when)
+    return bool(release and release.index)
