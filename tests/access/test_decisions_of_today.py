@@ -6,6 +6,7 @@ import pytest
 from access.guarded import ADA
 
 from onetruth import ConfigError, Refusal, UsageError, open
+from onetruth.config.labels import MASKING
 
 TOTAL = "select sum(revenue) from gold.regions"
 CONFIDENTIAL = ('"decimal(18,2)"}', '"decimal(18,2)", sensitivity: [confidential]}')
@@ -150,3 +151,33 @@ def test_who_can_see_a_column_and_why(shared):
     shown = shared.call("access", "--column", "sales.buyer").stdout + shared.call("access", "ana").stdout
     assert "gold_reader reads gold.*; officer unmasks pii_direct" in shown
     assert "only rows where region is EU (own_region)" in shown
+
+
+def test_protections_reach_a_release_from_before_renames_that_nobody_declared(guarded):
+    guarded.edit("governance/sources.yml", "{name: amount,", "{name: gross, header: amount,")
+    guarded.edit("models/staging/stg_orders.sql", "amount,", "gross as amount,")
+    (guarded.root / "models/marts/people.sql").rename(guarded.root / "models/marts/persons.sql")
+    guarded.edit("governance/access.yml", "gold.people", "gold.persons")
+    guarded.publish()
+    guarded.edit("governance/sources.yml", *CONFIDENTIAL)
+    assert guarded.value(TOTAL, "pat", release=1) is None
+    guarded.edit("governance/access.yml", "governance.*]", f"governance.*], unmask: {sorted(MASKING)}")
+    with pytest.raises(Refusal, match="its row policies cannot be told"):
+        guarded.sql("from gold.people", "eli", release=1)
+
+
+def test_old_values_and_their_statistics_stay_masked_when_their_tag_has_gone(guarded):
+    guarded.edit("governance/sources.yml", *CONFIDENTIAL)
+    guarded.model("marts/bands", "select amount as band from {{ ref('stg_orders') }}")
+    guarded.publish()
+    guarded.model("marts/bands", "select order_id * 100 as band from {{ ref('stg_orders') }}")
+    guarded.edit("governance/sources.yml", f"      - {{name: amount, type: {CONFIDENTIAL[1]}\n", "")
+    guarded.edit("models/staging/stg_orders.sql", "amount,", "0 as amount,")
+    guarded.publish()
+    means = (
+        "select value from governance.observability_metrics where column_name = 'band' and metric = 'mean' order by 1"
+    )
+    assert (guarded.column(means), guarded.column(means, "eli")) == ([5.5, 550], [550, None])
+    assert guarded.rows("select max(amount), max(order_id) from bronze.web__orders", "eli") == [["***", "9"]]
+    reason = guarded.access(column="bronze.web__orders.amount").reasons[0]
+    assert reason.cause == "a column that has left the contract had it"

@@ -17,6 +17,7 @@ ORDINARY = [
     "with s as (pivot sales on region, year(ordered_on) in (2026) using count(*) group by customer_id) "
     "from s order by 1",
     "pivot (select region, amount from sales) on case when amount > 4 then 'big' else 'small' end order by 1",
+    "pivot sales on amount > 4, region in ( select 'EU') using count(*) group by customer_id order by 1",
     "select * from (select region, amount from sales) pivot (sum(amount) for region in ('EU', 'US'))",
     "unpivot (select order_id, amount, amount * 2 as twice from sales) on amount, twice order by all",
     "select order_id, rank() over w as r, lag(amount) over w from sales window w as (order by amount) qualify r < 3",
@@ -68,6 +69,7 @@ FORBIDDEN = [
     "pivot 'FILE' on region",
     "pivot (from memory.gold.people) on email",
     "pivot sales on region in (select email from memory.gold.people)",
+    "pivot sales on region in (from read_text('FILE') select content)",
     "from information_schema.tables",
     "from sqlite_master",
     "show all tables",

@@ -75,6 +75,9 @@ def test_a_declassification_lapses_with_its_calculation_until_it_is_renewed():
     upstream = release(changes=rebuilt("silver.stg_people", "lower(email)", "upper(email)"), previous=first)
     assert tags(same, "gold.revenue.buyers") == tags(upstream, "gold.revenue.buyers") == set()
 
+    finer = release(changes=rebuilt("gold.revenue", "group by region", "group by region, sale_id"), previous=first)
+    assert tags(finer, "gold.revenue.buyers") == {"pii_direct"}
+
     changes = rebuilt("gold.revenue", COUNT, "max(buyer)")
     lapsed = release(changes=changes, previous=first)
     still = release(changes=changes, previous=lapsed)

@@ -58,6 +58,8 @@ class Guard:
             described = clear
             if table.column:
                 described = masks.pair_among(subject, columns[table.column], self._clear_columns(sights))
+            if table.labels:
+                described += f" and {masks.holds_none(columns[table.labels], self.policy.hiding(self.reader))}"
             values |= {each: masks.masked_unless(columns[each], described) for each in table.values}
             values |= {each: masks.masked_unless(columns[each], clear) for each in table.samples}
         hidden = dict.fromkeys(values, Hidden("redact", "it can give away values"))

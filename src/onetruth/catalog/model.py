@@ -161,6 +161,8 @@ class Asset(AssetProperties):
     """Why its list of columns or its filters could not be fully told."""
     same_table_as: str | None = None
     """For a dbt source, the asset whose table it names."""
+    dropped: Mapping[str, tuple[str, ...]] = {}
+    """For a Bronze table, the labels of each column that has left the contract. Their values are still here."""
     from_dbt: AssetDecisions | None = None
     """What dbt's meta says of who may see it. Governance files are read anew for each query, and dbt is not."""
     inputs_key: str | None = None

@@ -19,6 +19,8 @@ class ObservationTable:
     """The column that names the column a row describes. It is NULL in a row about the whole asset."""
     values: tuple[str, ...] = ()
     """Statistics and samples. Each is masked where the column that the row describes is."""
+    labels: str | None = None
+    """The column with the labels that the described column had then. They mask `values` as well."""
     samples: tuple[str, ...] = ()
     """Those that may show any column of the asset. Each is masked where any of its columns is."""
     operator_only: tuple[str, ...] = ()
@@ -106,10 +108,12 @@ OBSERVABILITY_METRICS = ObservationTable(
         column_name="VARCHAR",
         metric="VARCHAR",
         value="DOUBLE",
+        labels="VARCHAR[]",
     ),
     asset="asset",
     column="column_name",
     values=("value",),
+    labels="labels",
     samples=("partition_day",),
 )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from fnmatch import fnmatchcase
 
+from onetruth.catalog.labels.marks import in_effect
 from onetruth.catalog.model import Catalog
 from onetruth.config.monitoring import Monitoring
 from onetruth.config.units import length_of
@@ -148,8 +149,10 @@ class Profiler:
     def _rows(self, asset: Asset, statistics: Sequence[Statistic], batch: int | None) -> list[dict[str, object]]:
         shared = {"measured_at": self.run.at, "run_id": self.run.run_id, "environment": self.run.environment}
         place = {**shared, "asset": asset.name, "layer": asset.name.partition(".")[0], "batch_id": batch}
+        labels = {column.name: sorted(in_effect(column)) for column in self.catalog.assets[asset.name].columns}
         return [
             {**place, "partition_day": s.day, "column_name": s.column, "metric": s.metric, "value": s.value}
+            | {"labels": labels.get(s.column or "", [])}
             for s in statistics
         ]
 

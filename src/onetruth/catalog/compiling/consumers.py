@@ -72,8 +72,8 @@ def exposures(draft: Draft) -> tuple[Exposure, ...]:
         gold = ((name, each.properties) for name, each in sorted(draft.assets.items()) if name.startswith("gold."))
         offered = tuple(name for name, each in gold if not products.isdisjoint(map(str.lower, each.products)))
         file = draft.facts.governance.file_of("shares", share.name)
-        about = {"description": share.description or f"Shared with {share.recipient}.", "owner": share.owner}
-        found.append(Exposure(name=f"share:{share.name}", kind="share", file=file, assets=offered, **about))
+        name, about = f"share:{share.name}", share.description or f"Shared with {share.recipient}."
+        found.append(Exposure(name=name, kind="share", file=file, assets=offered, description=about, owner=share.owner))
     return tuple(sorted(found, key=lambda exposure: exposure.name))
 
 

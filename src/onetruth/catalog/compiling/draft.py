@@ -73,6 +73,7 @@ class DraftAsset:
     cause: str | None = None
     same_table_as: str | None = None
     inputs_key: str | None = None
+    dropped: dict[str, tuple[str, ...]] = field(default_factory=dict)
     from_dbt: AssetDecisions | None = None
     carried: bool = False
     """Whether its lineage is taken from the previous Catalog."""
@@ -128,6 +129,7 @@ class DraftAsset:
             filters=tuple(sorted(self.filters)),
             cause=self.cause,
             same_table_as=self.same_table_as,
+            dropped=self.dropped,
             from_dbt=self.from_dbt,
             inputs_key=self.inputs_key,
         )

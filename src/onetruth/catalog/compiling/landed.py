@@ -34,6 +34,9 @@ def _link(draft: Draft, source: Source, bronze: DraftAsset, silver: DraftAsset) 
     batches = [batch for batch in draft.facts.batches if batch.source == source.name]
     contract = {column.name.lower(): column for column in source.columns}
     earlier = draft.earlier(silver)
+    if earlier and (raw := draft.earlier(bronze)):
+        known = {**raw.dropped, **{old.name: tuple(sorted(lasting(earlier, old))) for old in earlier.columns}}
+        bronze.dropped = {name: labels for name, labels in known.items() if labels and not silver.find(name)}
     for column in silver.columns.values():
         made_from = {
             held

@@ -43,8 +43,17 @@ def _key(draft: Draft, start: ColumnId) -> str | None:
             calculations[name] = None
         elif asset.queries or asset.carried or (asset.node and asset.node.language == "python"):
             code = asset.node.raw_code if asset.node and not column.fingerprint and not asset.queries else None
-            calculations[name] = (column.fingerprint or column.calculation, code)
+            calculations[name] = (column.fingerprint or column.calculation, code, _grain(asset, column))
             waiting += [origin for origin, edge in column.edges.items() if (edge.function or "").lower() not in _COUNTS]
         else:
             return None
     return digest(sorted(calculations.items()))[:12]
+
+
+def _grain(asset: DraftAsset, column: DraftColumn) -> list[ColumnId]:
+    """What an aggregate is taken over: an average of each person is no average."""
+    if all(edge.kind != "aggregate" for edge in column.edges.values()):
+        return []
+    # An incremental model gains its filter on the second run, which changes nothing of what it tells.
+    roles = ("group",) if asset.properties.materialized == "incremental" else ("group", "filter")
+    return sorted({origin for origin, role in asset.filters if role in roles})

@@ -15,11 +15,12 @@ WHOLE_ROW = ("_payload", "_row_hash")
 
 
 def spread(
-    assets: Mapping[str, Asset], own: Mapping[ColumnId, Collection[str]], lifted: Mapping[ColumnId, Collection[str]]
+    assets: Mapping[str, Asset], own: Mapping[Holder, Collection[str]], lifted: Mapping[ColumnId, Collection[str]]
 ) -> Held:
     held: Held = defaultdict(dict)
-    for column, labels in own.items():
-        held[column] = {label: None for label in sorted(labels) if label not in lifted.get(column, ())}
+    for holder, labels in own.items():
+        stopped = () if isinstance(holder, str) else lifted.get(holder, ())
+        held[holder] = {label: None for label in sorted(labels) if label not in stopped}
     if not any(held.values()):
         return held
     takers: dict[Holder, list[Holder]] = defaultdict(list)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from onetruth.catalog.labels.flow import Held, spread
+from onetruth.catalog.labels.flow import Held, Holder, spread
 from onetruth.catalog.labels.marks import ATTRIBUTE, LICENSE, labels_of, named, with_labels, written
 from onetruth.catalog.model import Asset, Catalog, CatalogColumn
 from onetruth.config.meaning import Attribute, Combination, attributes_of
@@ -29,7 +29,9 @@ class Labelling:
         return self._spread(with_kept=False)
 
     def _spread(self, with_kept: bool) -> Held:
-        own, lifted = {}, {}
+        raw = (asset for asset in self.catalog.assets.values() if asset.dropped and with_kept)
+        own: dict[Holder, set[str]] = {each.name: set().union(*each.dropped.values()) for each in raw}
+        lifted = {}
         for name, column in self.catalog.columns_by_id().items():
             if column.sensitivity or column.attribute or column.covered_by or column.kept:
                 own[name] = self.implied({*written(column), *(column.kept if with_kept else ())})

@@ -27,8 +27,10 @@ def _reason(labelling: Labelling, asset: Asset, column: CatalogColumn, tag: Tag)
         cause = f"{' and '.join(rule.attributes)} meet here ({rule.name})" if rule else "it had the tag in a release"
         return TagReason(tag=tag, cause=cause, path=(full_name(holder),))
     path = path_of(labelling.decided if tag in labelling.decided[holder] else labelling.held, holder, tag)
-    origin = next(each for each in labelling.catalog.assets[path[0][0]].columns if each.name == path[0][1])
     steps = tuple(step if isinstance(step, str) else full_name(step) for step in path)
+    if isinstance(path[0], str):
+        return TagReason(tag=tag, cause="a column that has left the contract had it", path=steps)
+    origin = next(each for each in labelling.catalog.assets[path[0][0]].columns if each.name == path[0][1])
     return TagReason(tag=tag, cause=_cause(labelling, origin, tag), path=steps)
 
 

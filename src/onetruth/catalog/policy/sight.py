@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from onetruth.catalog.labels.marks import labels_of
 from onetruth.catalog.model import Asset, AssetProperties, Catalog, CatalogColumn, ColumnId
 from onetruth.catalog.policy.entitlements import entitlements_needed
 from onetruth.catalog.policy.roles import Grant, Reader
@@ -79,6 +80,10 @@ class Policy:
         rules = [rule for rule in self.row_rules(name) if not reader.has_any(rule.policy.exempt)]
         if unfit := next((rule for rule in rules if not rule.columns), None):
             return Sight(grant, _unfilterable(name, unfit))
+        # With every mask lifted, nothing would be left of a policy that now names the asset by another name.
+        lost = reader.unmask >= MASKING and not rules and all(column.forgotten for column in asset.columns)
+        if lost and asset.columns and not all(reader.has_any(each.exempt) for each in self.decisions.row_policies):
+            return Sight(grant, "the project no longer has it, so its row policies cannot be told")
         filters = tuple(
             RowFilter(rule.policy.name, rule.columns, reader.attributes.get(rule.policy.attribute.lower(), ()))
             for rule in rules
@@ -89,6 +94,10 @@ class Policy:
     def _expired(self, column: CatalogColumn) -> Hidden | None:
         ended = next((name for name in column.licenses if name in self._ended), None)
         return Hidden("redact", f"the licence {ended} ended on {self._ended[ended]}") if ended else None
+
+    def hiding(self, reader: Reader) -> set[str]:
+        """The labels that mask a column for the reader."""
+        return labels_of(MASKING - reader.unmask, licenses=self._ended)
 
     def _hidden(self, reader: Reader, asset: str, column: CatalogColumn) -> Hidden | None:
         if expired := self._expired(column):

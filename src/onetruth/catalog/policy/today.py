@@ -32,6 +32,8 @@ def as_of_today(
 
     `unbuilt` holds tags in dbt's files, which may be newer than any build.
     """
+    # A tag on a column that the release does not have yet can still reach one that it has.
+    newest = [each if each is release else as_of_today(each, [each], decisions, unbuilt) for each in newest]
     contracts = (entry for source in decisions.sources for entry in source_decisions(source))
     held = (entry for _, entry in held_columns(decisions))
     entries = _Entries([*unbuilt, *contracts, *held, *decisions.assets])

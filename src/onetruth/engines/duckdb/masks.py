@@ -35,6 +35,10 @@ def not_among(column: Column, values: Collection[str]) -> str:
     return f"not coalesce({among(column, values)}, false)"
 
 
+def holds_none(column: Column, values: Collection[str]) -> str:
+    return f"not list_has_any({identifier(column.name)}, [{', '.join(map(literal, sorted(values)))}]::varchar[])"
+
+
 def pair_among(first: Column, second: Column, pairs: Mapping[str, Collection[str]]) -> str:
     """`pairs` has, for each value of `first`, the values of `second`. NULL in `second` counts as empty text."""
     both = f"{identifier(first.name)} || '.' || coalesce({identifier(second.name)}, '')"

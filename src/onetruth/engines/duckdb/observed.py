@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.periods import moment
 from onetruth.engines.duckdb.quoting import identifier, identifiers
+from onetruth.values import Value
 
 _METRICS = ("row_count", "null_rate", "mean", "stddev", "distinct_count")
 
@@ -25,7 +26,7 @@ class ProfileRow(NamedTuple):
     distinct: float | None
 
 
-class LatestResult(NamedTuple):
+class LatestResult(Value):
     asset: str | None
     check: str
     stage: str | None
@@ -34,6 +35,7 @@ class LatestResult(NamedTuple):
     score: float | None
     failed: int | None
     query: str | None
+    """For the rows that fail."""
 
 
 class DriftEvent(NamedTuple):
@@ -70,7 +72,7 @@ def latest_results(database: Database, results: str, environment: str, last_run:
         "qualify row_number() over (partition by asset, check_name order by checked_at desc) = 1 order by 1, 2",
         [environment, last_run],
     )
-    return [LatestResult(*row) for row in found]
+    return [LatestResult(**dict(zip(LatestResult.model_fields, row, strict=True))) for row in found]
 
 
 def drift_events(database: Database, events: str, environment: str, first: datetime) -> list[DriftEvent]:

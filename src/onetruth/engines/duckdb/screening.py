@@ -22,7 +22,7 @@ _EXPRESSIONS = frozenset(
 )
 _TABLE_FUNCTIONS = frozenset({"range", "generate_series", "unnest", "json_each", "json_tree", "repeat", "repeat_row"})
 # If a CTE's scope were ever judged wrongly, a name like these would reach a file or a view of the system's.
-_RISKY_CTE = re.compile(r".*[./\\].*|(duckdb|pg|sqlite|pragma)_.*", re.DOTALL)
+_RISKY_CTE = re.compile(r".*\..*|(duckdb|pg|sqlite|pragma)_.*", re.DOTALL)
 
 
 @cache

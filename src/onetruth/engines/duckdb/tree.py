@@ -79,22 +79,48 @@ def _serialized(database: Database, sql: str) -> Node | None:
     return None if tree["error"] else tree
 
 
+@dataclass
+class _Level:
+    """What is inside one pair of brackets."""
+
+    state: str = ""
+    """In a PIVOT: before its ON (pivot), in a term of the ON (on), or after that term's IN (in)."""
+    term: int = 0
+    """The piece that the term follows."""
+
+
 def _with_pivot_values(sql: str) -> str:
-    """A PIVOT that finds its own columns has no tree. With a list of values put in, it has, and names the same."""
+    """A PIVOT that finds its own columns has no tree. Once each term is an expression with a list of values, it has.
+
+    Only brackets and that list are put in, between DuckDB's own tokens, so the tree names all that the query does.
+    """
     pieces: list[str] = []
-    # For each open bracket: whether it is in a PIVOT before its ON, after it, or after an IN of the user's own.
-    states = [""]
+    levels = [_Level()]
+    for sign, text in (*_signs(sql), (";", "")):
+        level = levels[-1]
+        if level.state in ("on", "in") and (sign in _ENDS_A_PIVOT or sign == ","):
+            if level.state == "on":
+                pieces[level.term] += " ("
+                pieces.append("\n) in (null) ")
+            level.state, level.term = "on" if sign == "," else "", len(pieces)
+        elif (level.state, sign) == ("pivot", "on"):
+            level.state, level.term = "on", len(pieces)
+        elif (level.state, sign) == ("on", "in"):
+            level.state = "in"
+        elif sign in ("pivot", "pivot_wider"):
+            level.state = "pivot"
+        elif sign in ("select", "from", "with") and len(levels) > 1 and levels[-2].state == "in":
+            levels[-2].state = "on"  # its values come from a query, which makes the IN an ordinary expression
+        if sign in ("(", "[", "{", "case"):
+            levels.append(_Level())
+        elif sign in (")", "]", "}", "end") and len(levels) > 1:
+            levels.pop()
+        pieces.append(text)
+    return "".join(pieces)
+
+
+def _signs(sql: str) -> Iterator[tuple[str, str]]:
+    """Each keyword and sign with its text. Other words have no sign."""
     for word in words(sql):
         bare = word.bare if word.kind in ("keyword", "operator") else ""
-        for sign, text in [(c, c) for c in word.text] if set(bare) & set("()[]{},;") else [(bare, word.text)]:
-            if states[-1] in ("on", "in") and (sign in _ENDS_A_PIVOT or sign == ","):
-                pieces.append("\n in (null) " if states[-1] == "on" else "")
-                states[-1] = "on" if sign == "," else ""
-            if sign in ("pivot", "pivot_wider") or (states[-1], sign) in (("pivot", "on"), ("on", "in")):
-                states[-1] = sign.removesuffix("_wider")
-            elif sign in ("(", "[", "{", "case"):
-                states.append("")
-            elif sign in (")", "]", "}", "end") and len(states) > 1:
-                states.pop()
-            pieces.append(text)
-    return "".join(pieces) + ("\n in (null)" if states[-1] == "on" else "")
+        yield from zip(word.text, word.text, strict=True) if set(bare) & set("()[]{},;") else [(bare, word.text)]
