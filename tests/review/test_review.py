@@ -244,3 +244,55 @@ def test_a_huge_change_fits_a_comment(paper):
     ]
     review = paper.govern({"entities": entities}, "many").review("main")
     assert len(review.changes) == 60 and len(review.markdown.encode()) <= LIMIT and "more, which" in review.markdown
+
+
+@pytest.mark.parametrize(
+    ("promised", "words"),
+    [
+        ({"id": "bigint"}, "The contract of gold.sales breaks: the column buyer is gone."),
+        ({"id": "text", "buyer": "text"}, "The contract of gold.sales breaks: id changes from bigint to text."),
+        ({"id": "INT8", "buyer": "varchar"}, ""),
+    ],
+)
+def test_a_contract_breaks_before_the_warehouse_has_the_change(paper, promised, words):
+    def promise(types):
+        return sales(paper, columns={name: {"name": name, "data_type": kind} for name, kind in types.items()})
+
+    commit(promise({"id": "bigint", "buyer": "text"}).root)
+    assert breaking(promise(promised)) == words
+    assert paper.review("main").changes[0].differences[0].what.startswith("promised column")
+
+
+def test_a_metric_breaks_on_another_model_or_another_date(paper):
+    def dated_by(dimension):
+        paper.measure("revenue", "sales", dimensions=["buyer", "id"])
+        paper.manifest["semantic_models"]["semantic_model.paper.revenue"]["defaults"] = {
+            "agg_time_dimension": dimension
+        }
+        return paper.save()
+
+    assert "now measures silver.stg_orders" in breaking(paper.measure("revenue", "stg_orders", dimensions=["buyer"]))
+    commit(dated_by("id").root)
+    assert "definition of the metric revenue changes" in breaking(dated_by("buyer"))
+
+
+def test_a_change_that_turns_a_rule_off_still_shows_what_it_breaks(paper):
+    paper.govern("rules: [{name: breaking-contract, enabled: false}]", "rules")
+    review = sales(paper, config={}).review("main")
+    assert not review.blocked and "no longer enforced. It passes only because" in review.markdown
+    assert "let through: gold.sales" in review.reviewers[0].reasons
+
+
+def test_classified_data_that_a_change_brings_within_reach_is_a_gain(paper):
+    def gains():
+        return [change.what for change in paper.review("main").sight if change.direction == "gains"]
+
+    unmasking = MEANING.replace("read: [gold.*]", "read: [gold.*], unmask: [pii_direct]")
+    commit(paper.govern(unmasking).model("sales", "select id, 'x' as note from {{ ref('stg_orders') }}").root)
+    paper.govern(unmasking.replace("assets:", "assets:\n      - {name: sales, sensitivity: [pii_direct]}"))
+    assert gains() == []
+    paper.govern(unmasking).model("sales", "select id, buyer as note from {{ ref('stg_orders') }}")
+    assert gains() == ["the values of note"]
+    paper.govern(MEANING.replace("pii_direct", "internal"))
+    paper.model("sales", "select id, 'x' as note, buyer from {{ ref('stg_orders') }}")
+    assert gains() == ["the values of buyer"]

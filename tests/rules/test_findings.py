@@ -209,3 +209,30 @@ def test_a_users_text_stays_within_its_annotation(paper):
     paper.govern({"rules": [{"name": "select-star", "severity": "error", "remedy": "100%\n::stop-commands::x"}]})
     first = next(to_annotations(paper.check(), "a,b:c/"))
     assert first.startswith("::error file=a%2Cb%3Ac/") and first.endswith("100%25%0A::stop-commands::x\n")
+
+
+def test_a_rename_upstream_is_no_new_cause(paper):
+    paper.govern("assets: [{name: a, tier: 1}]").check(baseline=True)
+    commit(paper.root)
+    assert "written its artifacts again" in paper.rename("silver.stg_a", "stg_b").notices[0]
+    paper.drop("stg_a").model("stg_b", f"select id from {PEOPLE}").model("a", "select id from {{ ref('stg_b') }}")
+    assert not paper.check().blocked and not paper.review("main").blocked
+    assert not paper.check(fix=True).blocked
+
+
+def test_a_renamed_entity_keeps_its_findings_and_a_model_of_its_name_its_gate(paper):
+    rule = "rules: [{name: select-star, blocks: [merge], scope: {include: [a]}}]"
+    waiver = WAIVER.replace("gold.a", "'attribute:a.x'") % ("needs-classification", "2999-01-01")
+    paper.govern("entities: [{name: a, attributes: [{name: x}]}]").check(baseline=True, rule="needs-owner")
+    paper.govern(f"{rule}\n{waiver}", "more").rename("a", "b")
+    paper.rename("b.x", "y")
+    assert (paper.root / "governance/more.yml").read_text() == f"{rule}\n{waiver}".replace("a.x", "b.y")
+    assert {finding.status for finding in paper.found("needs-approved-definition")} == {"baseline"}
+
+
+def test_broad_roles_add_up(paper):
+    tagged = "assets: [{name: a, columns: [{name: id, sensitivity: [pii_direct]}]}]\n"
+    roles = "roles: [{name: everyone, unmask: [pii_direct]}, {name: %s, read: [gold.*]}]"
+    assert not paper.govern(tagged + roles % "few").found("broad-access")
+    (finding,) = paper.govern(tagged + roles % "all_staff").found("broad-access")
+    assert finding.blocking and "gold.a, which all_staff grants: id" in finding.message

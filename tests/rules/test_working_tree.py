@@ -1,8 +1,10 @@
 """Checks, gates and fixes on a project that real dbt builds."""
 
 import pytest
+from paper import commit
 
 from onetruth.dbt.client import Dbt
+from onetruth.rules.formats import to_annotations
 
 TIER_1 = """
     assets:
@@ -49,7 +51,8 @@ def test_unbuilt_models_are_checked_beside_a_running_build_and_nothing_of_them_r
 def test_a_release_is_blocked_until_the_fixes_are_made(shop):
     shop.write("governance/more.yml", TIER_1)
     shop.model("marts/keyed", "select * from {{ ref('stg_orders') }}", unique_key="order_id")
-    shop.write("models/marts/keyed.yml", "# Ours.\nmodels:\n  - name: keyed  # the one\n    description: Orders.\n")
+    described = "description: Orders.\n    columns:\n      - name: amount\n"
+    shop.write("models/marts/keyed.yml", f"# Ours.\nmodels:\n  - name: keyed  # the one\n    {described}")
     said = shop.blocked()
     assert "tier1-contract" in said and "no unique or not_null test on its key (order_id)" in said
 
@@ -78,3 +81,12 @@ def test_a_written_out_star_keeps_odd_names_and_the_rest_of_the_file(project):
     assert [fix.subject for fix in project.check(fix=True).fixes] == ["gold.b"]
     wanted = b'\r\n-- Why.\r\nselect\r\n  "order",\r\n  "Unit Price",\r\n  plain\r\nfrom {{ ref(\'a\') }}\r\n'
     assert (project.root / "models/b.sql").read_bytes() == wanted
+
+
+def test_the_cause_of_a_model_that_does_not_compile_is_not_posted(project):
+    project.model("a", "select 1 as n")
+    commit(project.root)
+    project.model("b", """{% if execute %}{% do run_query("select ('Mich' || 'ael')::int") %}{% endif %} select 1""")
+    report, review = project.check(), project.review("main")
+    assert "Michael" in report.notices[0] and "could not compile gold.b" in review.markdown
+    assert "Michael" not in review.model_dump_json() + "".join(to_annotations(report))

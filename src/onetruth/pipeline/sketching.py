@@ -22,6 +22,7 @@ from onetruth.lake.leases import Lease
 from onetruth.lake.store import Lake, Progress
 from onetruth.mastering.package import package_files
 from onetruth.pipeline.sketches import Sketched, SketchedTable, Sketches
+from onetruth.rules.wording import NOT_COMPILED
 from onetruth.state import releases
 from onetruth.state.mastering import last_decisions
 from onetruth.state.records import PRODUCTION, Asset, Contents, Watch
@@ -58,7 +59,7 @@ def sketch(lake: Lake, sketches: Sketches, progress: Progress) -> tuple[str, byt
         found = made.get(node.id, Sketch())
         tables.append(_table(units, name, found, held.assets.get(name)))
         if found.problem:
-            notices.append(f"{node.file}: dbt could not compile {name}, so its SQL is not checked: {found.problem}")
+            notices.append(f"{node.file}: dbt could not compile {name}, {NOT_COMPILED}: {found.problem}")
     sketched = Sketched(tables=tuple(tables), notices=tuple(notices))
     watch = Watch(paths=graph.paths, variables=graph.variables)
     return sketches.keep(watch, graph.read_at, manifest, sketched), manifest, sketched

@@ -95,6 +95,9 @@ def _asset(evidence: Evidence, asset: Asset) -> Facts:
         for test in asset.tests
     }
     columns = [_column(column) for column in asset.columns if not (asset.source and column.name.startswith("_"))]
+    if evidence.attached:
+        # The columns above are the warehouse's, where the change may not be built yet.
+        facts["promised_columns"] = [{"name": name, "type": kind} for name, kind in evidence.promised(asset).items()]
     return facts | {"tests": sorted(tests), "columns": columns}
 
 
@@ -107,7 +110,8 @@ def _column(column: CatalogColumn) -> Facts:
 
 def _metric(evidence: Evidence, metric: Metric) -> Facts:
     code = evidence.code.metrics[metric.name].model_dump(mode="json", exclude={"package"})
-    return {"name": metric.name, "description": metric.description, "owner": metric.owner, **code}
+    facts = {"name": metric.name, "description": metric.description, "owner": metric.owner}
+    return facts | {"reads": list(metric.assets), **code}
 
 
 def _exposure(evidence: Evidence, exposure: Exposure) -> Facts:

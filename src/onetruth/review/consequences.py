@@ -1,15 +1,16 @@
 """What a change reaches, which findings it brings, and who must look at it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from onetruth.catalog.impact import Affected, impact_of
 from onetruth.review.changes import asset_pairs, chooses_other_rows
 from onetruth.review.model import Change, Review, Reviewer
+from onetruth.rules.book import Rule
 from onetruth.rules.evidence import Evidence
-from onetruth.rules.findings import Finding
+from onetruth.rules.findings import Finding, find
 from onetruth.rules.pairing import paired
-from onetruth.rules.subjects import subjects_of
+from onetruth.rules.subjects import known_causes, subjects_of
 from onetruth.rules.wording import listed
 
 Start = tuple[str, str | None]
@@ -30,6 +31,10 @@ def downstream(base: Evidence, head: Evidence, changes: Sequence[Change]) -> tup
                 removed.append((old.name, was.name))
             elif new and was and now and (was.fingerprint, was.type) != (now.fingerprint, now.type):
                 altered.append((new.name, now.name))
+        if old and new:
+            before, after = base.promised(old), head.promised(new)
+            names = (column.name for column in old.columns if after and column.name.lower() in before)
+            removed += [(old.name, name) for name in names if before[name.lower()] != after.get(name.lower())]
     reached = [*impact_of(head.catalog, altered), *impact_of(base.catalog, removed)]
     redefined = {c.name for c in changes if c.kind == "metric" and c.change != "added" and _moves_numbers(c)}
     reached += [
@@ -42,7 +47,7 @@ def downstream(base: Evidence, head: Evidence, changes: Sequence[Change]) -> tup
 
 
 def _moves_numbers(change: Change) -> bool:
-    return any(difference.what in ("definition", "dimensions") for difference in change.differences)
+    return any(difference.what in ("definition", "dimensions", "reads") for difference in change.differences)
 
 
 def _merged(reached: Iterable[Affected]) -> list[Affected]:
@@ -67,9 +72,30 @@ def new_findings(head: Evidence, before: Sequence[Finding], after: Sequence[Find
         causes = {cause for other in earlier for cause in other.causes}
         # One that this change waives or records is news too, or the gate could be opened unseen.
         same_effect = any(other.blocking == finding.blocking for other in earlier)
-        if not (same_effect and causes.issuperset(finding.causes)):
+        if not (same_effect and known_causes(finding.causes, causes, subjects) == {*finding.causes}):
             new.append(finding)
     return new, sum(len(findings) for key, findings in known.items() if key not in still)
+
+
+def with_those_tuned_away(
+    head: Evidence,
+    before: Mapping[str, Rule],
+    after: Mapping[str, Rule],
+    findings: Sequence[Finding],
+    earlier: Sequence[Finding],
+) -> list[Finding]:
+    """A change that turns a shipped rule off cannot hide what it does against that rule."""
+    altered = [rule for name, rule in before.items() if rule.origin != "project" and rule != after[name]]
+    told = {(finding.rule, finding.subject) for finding in (*findings, *earlier)}
+    words = "It passes only because this change alters the rule."
+    return [
+        *findings,
+        *(
+            finding.model_copy(update={"blocking": False, "blocks": (), "message": f"{finding.message} {words}"})
+            for finding in find(head, (rule for rule in altered if rule.blocks))
+            if finding.blocks and (finding.rule, finding.subject) not in told
+        ),
+    ]
 
 
 def held_up(base: Evidence, head: Evidence, findings: Sequence[Finding]) -> list[Finding]:
@@ -113,5 +139,5 @@ def _concerns(base: Evidence, head: Evidence, review: Review) -> Iterator[tuple[
         if asset := base.catalog.assets.get(gain.asset):
             yield from ((person, "opened to others", asset.name) for person in (asset.owner, asset.steward))
     for finding in (*review.breaking, *review.findings):
-        if finding.status != "open" and finding.severity == "error":
+        if not finding.blocks and finding.severity == "error":
             yield finding.owner, "let through", finding.subject

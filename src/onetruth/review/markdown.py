@@ -59,7 +59,8 @@ def _reviewers(review: Review, most: int) -> Iterator[str]:
     yield from ("### Reviewers", "")
     for person in review.reviewers[:most]:
         handle = f" ({person.github})" if re.fullmatch(r"@[\w/-]+", person.github or "") else ""
-        yield f"- **{plain(person.name)}**{handle}. {plain('; '.join(person.reasons).capitalize())}."
+        reasons = "; ".join(person.reasons)
+        yield f"- **{plain(person.name)}**{handle}. {plain(reasons[:1].upper() + reasons[1:])}."
     if review.unowned:
         yield f"- Nobody owns {listed(map(code, review.unowned), 6)}."
     yield from ("", *more(len(review.reviewers) - most))

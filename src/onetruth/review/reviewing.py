@@ -22,6 +22,7 @@ from onetruth.rules.checks.listing import BREAKING
 from onetruth.rules.code.model import Code
 from onetruth.rules.evidence import Evidence
 from onetruth.rules.findings import Finding, find
+from onetruth.rules.wording import for_anyone
 
 Progress = Callable[[str], None]
 
@@ -92,6 +93,7 @@ def compare(ref: str, commit: str, base: Evidence, head: Evidence, earlier: list
     every = find(head, rules.values())
     # What a rule no longer finds because it was changed is not mended.
     still = {(finding.rule, finding.subject) for finding in every}
+    every = consequences.with_those_tuned_away(head, before, rules, every, earlier)
     earlier = [f for f in earlier if rules.get(f.rule) == before[f.rule] or (f.rule, f.subject) in still]
     breaking = tuple(finding for finding in every if finding.rule in BREAKING)
     findings, mended = consequences.new_findings(head, earlier, [f for f in every if f.rule not in BREAKING])
@@ -110,6 +112,6 @@ def compare(ref: str, commit: str, base: Evidence, head: Evidence, earlier: list
         mended=mended,
         reviewers=(),
         unowned=tuple(c.name for c in changed if c.kind in ("asset", "entity", "metric") and not c.owners),
-        notices=tuple(notice for notice in head.catalog.notices if notice not in base.catalog.notices),
+        notices=tuple(for_anyone(notice) for notice in head.catalog.notices if notice not in base.catalog.notices),
     )
     return found.model_copy(update={"reviewers": consequences.reviewers(base, head, found)})

@@ -20,11 +20,11 @@ class Secrets:
 
 def secrets(earlier: Sequence[Catalog], head: Catalog, policies: Sequence[RowPolicy]) -> Secrets:
     """What any Catalog protects, and what the head makes from that: a change cannot unmask its own diff."""
-    columns = {(asset, column.lower()) for base in earlier for asset, column in _columns(base, head)}
+    columns = {(asset, column.lower()) for base in earlier for asset, column in protected_columns(base, head)}
     return Secrets(frozenset(columns), frozenset(name for base in earlier for name in _assets(base, head, policies)))
 
 
-def _columns(base: Catalog, head: Catalog) -> set[ColumnId]:
+def protected_columns(base: Catalog, head: Catalog) -> set[ColumnId]:
     before, after = base.columns_by_id(), head.columns_by_id()
     hidden = {key for side in (before, after) for key, column in side.items() if MASKING.intersection(column.tags)}
     # A source or its column is renamed by pointing another name at the same files, which no edge shows.

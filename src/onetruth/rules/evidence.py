@@ -1,7 +1,7 @@
 """What rules look at, and what a check says."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -45,6 +45,10 @@ class Evidence:
 
     def node(self, asset: Asset) -> NodeCode | None:
         return self.code.nodes.get(asset.node_id or "")
+
+    def promised(self, asset: Asset) -> Mapping[str, str]:
+        node = self.node(asset)
+        return node.promised if node else {}
 
     def assets(self, *kinds: str) -> Iterator[Asset]:
         return (asset for asset in self.catalog.assets.values() if not kinds or asset.kind in kinds)

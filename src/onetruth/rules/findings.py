@@ -9,7 +9,7 @@ from onetruth.rules.book import Rule
 from onetruth.rules.checks.listing import CHECKS
 from onetruth.rules.evidence import Evidence, Fault
 from onetruth.rules.places import Places
-from onetruth.rules.subjects import Subject, in_scope, subjects_of
+from onetruth.rules.subjects import Subject, in_scope, known_causes, subjects_of
 from onetruth.values import Value
 
 _ORDER = ("error", "warning", "advice")
@@ -74,7 +74,7 @@ class _Judge:
         status: Literal["open", "waived", "baseline"] = "open"
         if waiver and waiver.expires >= evidence.today:
             status = "waived"
-        elif any(causes is not None and causes.issuperset(fault.causes) for causes in recorded):
+        elif any(r is not None and known_causes(fault.causes, r, self._subjects) == {*fault.causes} for r in recorded):
             status = "baseline"
         blocks = rule.blocks if status == "open" else ()
         expired = f" Its waiver expired on {waiver.expires}." if waiver and status == "open" else ""

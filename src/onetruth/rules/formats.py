@@ -7,6 +7,7 @@ from urllib.parse import quote
 from onetruth.failures import counted
 from onetruth.rules.findings import Finding
 from onetruth.rules.report import Report
+from onetruth.rules.wording import for_anyone
 from onetruth.values import digest
 
 # In a message, brackets make a link and braces a placeholder.
@@ -52,7 +53,7 @@ def to_annotations(report: Report, folder: str = "", advice: bool = False) -> It
         yield f"::{_level(finding)} {head}::{_data(f'{finding.message} {finding.remedy}')}\n"
     if rest := len(found) - len(shown):
         yield f"::notice title=onetruth::{counted(rest, 'piece')} of advice. See them with: onetruth check --all\n"
-    yield from (f"::notice title=onetruth::{_data(notice)}\n" for notice in report.notices)
+    yield from (f"::notice title=onetruth::{_data(for_anyone(notice))}\n" for notice in report.notices)
 
 
 def _level(finding: Finding) -> str:

@@ -1,6 +1,6 @@
 """What `check` answers."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from onetruth.config.rules import Action
 from onetruth.errors import UsageError, suggest
@@ -10,7 +10,7 @@ from onetruth.rules.book import Rule, rule_book
 from onetruth.rules.checks.listing import BREAKING
 from onetruth.rules.evidence import Evidence
 from onetruth.rules.findings import Finding, find
-from onetruth.rules.subjects import package_of, subjects_of
+from onetruth.rules.subjects import known_causes, package_of, subjects_of
 from onetruth.values import Value
 
 
@@ -69,11 +69,13 @@ def still_found(evidence: Evidence, findings: Sequence[Finding]) -> Baseline:
     """The baseline without what has been mended, and under today's names."""
     recorded, subjects = read_baseline(evidence.root), subjects_of(evidence)
     rules = {name for name, rule in rule_book(evidence.governance).items() if not rule.enabled}
-    kept = [(rule, subject, causes) for (rule, subject), causes in recorded.items() if rule in rules]
+    kept: list[tuple[str, str, Iterable[str]]] = [
+        (rule, subject, causes) for (rule, subject), causes in recorded.items() if rule in rules
+    ]
     for finding in findings:
         for name in (finding.subject, *subjects[finding.subject].other_names):
             if (causes := recorded.get((finding.rule, name))) is not None:
-                kept.append((finding.rule, finding.subject, causes.intersection(finding.causes)))
+                kept.append((finding.rule, finding.subject, known_causes(finding.causes, causes, subjects)))
     return gathered(kept)
 
 

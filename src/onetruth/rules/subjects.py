@@ -1,6 +1,6 @@
 """The things that a finding can be about, and whether a rule's scope takes them in."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -42,7 +42,12 @@ def _subjects(evidence: Evidence) -> Iterator[Subject]:
         before = tuple(f"entity:{name}".lower() for name in entity.previous_names)
         yield Subject(f"entity:{entity.name}".lower(), "entity", entity, other_names=before)
         for attribute in entity.attributes:
-            yield Subject(f"attribute:{entity.name}.{attribute.name}".lower(), "attribute", entity.in_full(attribute))
+            name, *earlier = (
+                f"attribute:{outer}.{inner}".lower()
+                for outer in (entity.name, *entity.previous_names)
+                for inner in (attribute.name, *attribute.previous_names)
+            )
+            yield Subject(name, "attribute", entity.in_full(attribute), other_names=tuple(earlier))
     for product in catalog.products:
         tier = min((catalog.assets[name].tier for name in product.assets), default=3)
         yield Subject(f"product:{product.name}".lower(), "product", product, tier=tier, domain=product.domain)
@@ -50,6 +55,15 @@ def _subjects(evidence: Evidence) -> Iterator[Subject]:
         domains = {catalog.assets[name].domain for name in metric.assets}
         domain = domains.pop() if len(domains) == 1 else None
         yield Subject(f"metric:{metric.name}".lower(), "metric", metric, domain=domain)
+
+
+def known_causes(causes: Iterable[str], known: Collection[str], subjects: Mapping[str, Subject]) -> set[str]:
+    """Those among `known`. An asset is the same cause after a rename."""
+    return {
+        cause
+        for cause in causes
+        if cause in known or (cause in subjects and any(name in known for name in subjects[cause].other_names))
+    }
 
 
 def is_named(name: str, patterns: Iterable[str]) -> bool:

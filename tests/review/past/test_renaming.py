@@ -2,7 +2,7 @@ import pytest
 from tracked import ACCESS, MEANING, PROPERTIES
 
 from onetruth.config.governance import load_governance
-from onetruth.errors import UsageError
+from onetruth.errors import ConfigError, UsageError
 
 
 def test_an_attribute_keeps_its_id_and_its_references(tracked):
@@ -95,3 +95,17 @@ def test_a_wrong_rename_changes_nothing(tracked, old, new, problem):
     with pytest.raises(UsageError, match=problem):
         tracked.rename(old, new)
     assert tracked.pending() == []
+
+
+def test_a_ref_by_a_variable_is_pointed_out(tracked):
+    tracked.write("models/all.sql", "{% for m in ['people'] %}{{ ref(m) }}{% endfor %}\n{{ ref('people',) }}")
+    assert "models/all.sql:1 still mentions people." in tracked.rename("gold.people", "humans").notices
+    assert tracked.read("models/all.sql").endswith("ref('humans',) }}")
+
+
+def test_properties_that_do_not_parse_are_not_left_behind(tracked):
+    tracked.write("models/properties.yml", PROPERTIES + "  - [")
+    for change in (lambda: tracked.rename("gold.people", "humans"), lambda: tracked.revert("gold.people")):
+        with pytest.raises(ConfigError, match=r"models/properties\.yml:\d+: is not valid YAML"):
+            change()
+    assert len(tracked.pending()) == 1

@@ -10,6 +10,7 @@ import yaml
 from onetruth.config import settings
 from onetruth.config.editing import Changes, Entry, decoded, encoded, holding, values_in
 from onetruth.config.generated import is_generated
+from onetruth.errors import ConfigError
 from onetruth.review.past.entries import YAML
 
 PROJECT = "dbt_project.yml"
@@ -66,10 +67,18 @@ class DbtFiles:
             return found if isinstance(found, dict) else {}
         return {}
 
+    def require_readable(self, name: str) -> None:
+        try:
+            values_in(decoded(self._now.get(name) or b"")[1])
+        except (yaml.YAMLError, ValueError, AttributeError) as error:
+            line = f":{mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+            raise ConfigError(f"{name}{line}: is not valid YAML, so nothing was changed. Mend it first.") from None
+
     def documents(self, mentioning: str) -> Iterator[tuple[str, Entry]]:
         """Each YAML file that mentions something, to be changed in place before the next is taken."""
-        for name in self.names(*YAML):
-            if mentioning in self.text(name).lower() and (values := self.values(name)):
+        for name in (name for name in self.names(*YAML) if mentioning in self.text(name).lower()):
+            self.require_readable(name)
+            if values := self.values(name):
                 yield name, values
                 self.set_text(name, holding(self.text(name), values, name))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from onetruth.config.editing import Edit, Entry, name_of, named
-from onetruth.config.governance import load_governance
+from onetruth.config.governance import Governance, load_governance
 from onetruth.errors import ConfigError, UsageError
 
 if TYPE_CHECKING:
@@ -18,16 +18,21 @@ Change = TypeVar("Change", "Renamed", "Reverted")
 
 def with_generated(root: Path, change: Change) -> Change:
     """Generates again after a change that is saved already, so a fault is only a notice."""
-    from onetruth.ontology.generating import generate
-
     try:
         governance = load_governance(root)
         if change.dry_run or not (governance.decisions.relationships or governance.decisions.vocabularies):
             return change
-        result = generate(root, governance)
+        touched = _generate(root, governance)
     except ConfigError as error:
         return change.model_copy(update={"notices": (*change.notices, f"Nothing was generated: {error}")})
-    return change.model_copy(update={"files": (*change.files, *result.written, *result.removed)})
+    return change.model_copy(update={"files": (*change.files, *touched)})
+
+
+def _generate(root: Path, governance: Governance) -> tuple[str, ...]:
+    from onetruth.ontology.generating import generate
+
+    result = generate(root, governance)
+    return (*result.written, *result.removed)
 
 
 def keep_place(edit: Edit, entity: str, old: str, new: str) -> None:

@@ -25,9 +25,8 @@ _ATTRIBUTES: Fields = {
     "combinations": ("attributes",),
     "licenses": ("attributes",),
     "relationships": ("from", "to"),
-    "waivers": ("subject",),
-    "rules": ("scope.include", "scope.exclude"),
 }
+_SUBJECTS: Fields = {"assets": (), "waivers": ("subject",), "rules": ("scope.include", "scope.exclude")}
 _ENTITIES: Fields = {"sources": ("checks.entity",), "assets": ("checks.entity",)}
 _ASSETS: Fields = {
     "sources": ("checks.to",),
@@ -66,6 +65,8 @@ class References:
         for fields in (_ATTRIBUTES, *([] if attribute else [_ENTITIES])):
             for holder, key in self._slots(fields, entity):
                 holder[key] = _each(holder[key], renamed)
+        for holder, key in self._slots(_SUBJECTS, entity):
+            holder[key] = _each(holder[key], lambda text: self._subject(text, old.lower(), new))
         found = self._edit.find("entities", entity)
         for key in ("key", "label") if attribute and found else ():
             if found and key in found:
@@ -73,6 +74,13 @@ class References:
         written = re.escape(old) + (r"(?=['\"])" if attribute else r"(?=\.\w+['\"])")
         self._in_code(rf"(['\"]?attribute['\"]?\s*[:=]\s*['\"]){written}", new)
         self._note_mentions(rf"\b{re.escape(old)}\b" if attribute else rf"attribute.*\b{re.escape(old)}\.", old)
+
+    def _subject(self, text: str, old: str, new: str) -> str:
+        """A bare name that a model has too stays the model's. The entity still answers to it, as a previous name."""
+        kind, colon, name = text.rpartition(":")
+        if kind.lower() not in ("", "entity", "attribute") or self._files.node_file(text.lower()):
+            return text
+        return kind + colon + _with_prefix(name, old, new)
 
     def follow_asset(self, old: str, new: str, others: Collection[str] | None) -> None:
         """`others` are the names of the other assets, if they are known."""
@@ -100,7 +108,9 @@ class References:
         self._files.move(str(file), str(file.with_stem(new)))
         project = str(self._files.values(PROJECT).get("name"))
         own = rf"(?:['\"]{re.escape(project)}['\"]\s*,\s*)?"
-        self._in_code(rf"(\bref\(\s*{own}['\"]){re.escape(old)}(?=['\"]\s*\))", new, *YAML)
+        self._in_code(rf"(\bref\s*\(\s*{own}['\"]){re.escape(old)}(?=['\"]\s*,?\s*\))", new, *YAML)
+        # A ref may be given a name that is kept in a list or a variable.
+        self._note_mentions(rf"['\"]{re.escape(old)}['\"]", old, r"\bref\s*\(\s*[^'\"\s]")
         for name, values in self._files.documents(old):
             if name == PROJECT:
                 self._follow_config(values, (*file.parent.relative_to(folder).parts, file.stem), folder, new)

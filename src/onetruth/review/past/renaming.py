@@ -146,9 +146,9 @@ def _rename_node(
             f"{old} is a version of a model, or is not among this project's own files. "
             "Rename it in dbt first, and then give this command again."
         )
-    layers, file = load_settings(root).layers, PurePosixPath(found[0])
+    settings, file = load_settings(root), PurePosixPath(found[0])
     kind = "seed" if file.suffix == ".csv" else "model"
-    usual, becomes = (asset_name(kind, name, None, str(file), None, layers) for name in (old_bare, new_bare))
+    usual, becomes = (asset_name(kind, name, None, str(file), None, settings.layers) for name in (old_bare, new_bare))
     becomes = becomes if usual == old else f"{old.partition('.')[0]}.{new_bare}"
     if becomes != new:
         raise UsageError(
@@ -156,6 +156,8 @@ def _rename_node(
         )
     if asset and asset.materialized == "incremental":
         references.notices += [f"{new} is incremental, and its next run builds it in full from today's inputs."]
+    if settings.artifacts:
+        references.notices += [f"Until dbt has written its artifacts again, they lack {new} and cannot be read."]
     references.follow_node(old_bare, new_bare)
 
 

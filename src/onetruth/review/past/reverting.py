@@ -39,6 +39,8 @@ def revert(root: Path, name: str, to: str, dry_run: bool) -> Reverted:
     if not pairs:
         known = (each for thing in (*then, *now) for each in thing.names)
         raise UsageError(f'Nothing is written down for "{name}", now or in {to}.{suggest(name, known)}')
+    for file in (old.file for _, old in pairs if old):
+        work.files.require_readable(file)
     _require_one_thing(name, pairs)
     found = [each for new, old in pairs for each in differences(new, old)]
     references = References(work.edit, work.files)

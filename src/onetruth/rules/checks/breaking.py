@@ -22,15 +22,15 @@ def contract(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
         same = evidence.catalog.assets.get(old.name)
         # A model that gets its first versions lives on as whichever of them keeps the contract.
         heirs = [same] if same else [] if old.version else [asset for asset in versions if asset.version]
-        if not (heir := min(heirs, key=lambda asset: len(_breaks(old, asset)), default=None)):
+        if not (heir := min(heirs, key=lambda asset: len(_breaks(evidence, old, asset)), default=None)):
             yield Fault(
                 old.name, f"{old.name} has a contract, and is removed or renamed {_early(deprecation_of(old))}."
             )
-        elif breaks := _breaks(old, heir):
+        elif breaks := _breaks(evidence, old, heir):
             yield Fault(heir.name, f"The contract of {old.name} breaks: {listed(breaks)}.", tuple(breaks))
         elif (old.alias or not old.version) and not heir.deprecation_date:
             latest = next((asset for asset in versions if asset.alias), heir)
-            if breaks := _breaks(old, latest):
+            if breaks := _breaks(evidence, old, latest):
                 message = f"{latest.name} succeeds {heir.name}, which has no deprecation date, and {listed(breaks)}."
                 yield Fault(heir.name, message)
 
@@ -65,21 +65,54 @@ def metric(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
             yield Fault(subject, f"The metric {name} is removed {_early(old.deprecation_date)}.")
         elif new.definition != old.definition:
             yield Fault(subject, f"The definition of the metric {name} changes, so its name gives another number.")
+        elif moved := _other_models(evidence, name):
+            yield Fault(subject, f"The metric {name} now measures {listed(moved)}, so its name gives another number.")
         elif lost := tuple(sorted(set(old.dimensions) - set(new.dimensions))):
             yield Fault(subject, f"The metric {name} can no longer be split by {listed(lost)}.", lost)
 
 
-def _breaks(old: Asset, new: Asset) -> list[str]:
+def _other_models(evidence: Evidence, name: str) -> list[str]:
+    """Those that the metric did not measure before, in any version or under any name."""
+    before, after = (
+        [side.catalog.assets[asset] for found in side.catalog.metrics if found.name == name for asset in found.assets]
+        for side in (evidence.base or evidence, evidence)
+    )
+    known = {text for asset in before for text in (asset.name, _model_of(asset))}
+    return [a.name for a in after if known.isdisjoint((_model_of(a), *map(str.lower, a.previous_names)))]
+
+
+def _breaks(evidence: Evidence, old: Asset, new: Asset) -> list[str]:
     breaks = [] if new.contract else ["it is no longer enforced"]
-    columns = {column.name.lower(): column for column in new.columns}
+    breaks += ({**_of_the_text(evidence, old, new), **_of_the_table(old, new)}).values()
+    if old.source and old.key and not (new.key and set(new.key) <= set(old.key)):
+        breaks.append(f"its key changes from ({', '.join(old.key)}) to ({', '.join(new.key)})")
+    return breaks
+
+
+def _of_the_table(old: Asset, new: Asset) -> dict[str, str]:
+    columns, breaks = {column.name.lower(): column for column in new.columns}, {}
     for was in old.columns:
         now = columns.get(was.name.lower())
         if now is None and new.complete:
-            breaks.append(f"the column {was.name} is gone")
+            breaks[was.name.lower()] = f"the column {was.name} is gone"
         elif now and was.type and now.type and not _holds(now.type, was.type):
-            breaks.append(f"{was.name} changes from {was.type} to {now.type}")
-    if old.source and old.key and not (new.key and set(new.key) <= set(old.key)):
-        breaks.append(f"its key changes from ({', '.join(old.key)}) to ({', '.join(new.key)})")
+            breaks[was.name.lower()] = f"{was.name} changes from {was.type} to {now.type}"
+    return breaks
+
+
+def _of_the_text(evidence: Evidence, old: Asset, new: Asset) -> dict[str, str]:
+    """Until the change is built, catalog.json tells of the old table. Only the contract's own text is new."""
+    before, after = (evidence.base or evidence).promised(old), evidence.promised(new)
+    if not after or before == after:
+        return {}
+    from onetruth.rules.code.types import usual_spelling  # it loads the parser
+
+    breaks, adapter = {}, evidence.catalog.dialect
+    for name, was in before.items():
+        if (now := after.get(name)) is None:
+            breaks[name] = f"the column {name} is gone"
+        elif was and now and not _holds(usual_spelling(now, adapter), usual_spelling(was, adapter)):
+            breaks[name] = f"{name} changes from {was} to {now}"
     return breaks
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from onetruth.catalog.model import ColumnId, full_name
-from onetruth.catalog.policy.roles import member_of, reader_named
+from onetruth.catalog.policy.roles import Reader, member_of, reader_named
 from onetruth.catalog.policy.sight import Policy
 from onetruth.rules.book import Rule
 from onetruth.rules.evidence import Evidence, Fault
@@ -29,22 +29,29 @@ def lapsed_declassification(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
 def broad_access(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
     decisions, tags = evidence.governance.decisions, set(rule.options["tags"])
     users = [reader_named(decisions, user.name) for user in decisions.users]
-    for role in decisions.roles:
-        reader, members = member_of(decisions, role.name), sum(user.has_any([role.name]) for user in users)
-        most = members >= int(rule.options["members"]) and members * 100 > int(rule.options["percent"]) * len(users)
-        if tags.isdisjoint(reader.unmask) or not (most or is_named(role.name.lower(), rule.options["roles"])):
+    members = {role.name: {user.name for user in users if user.has_any([role.name])} for role in decisions.roles}
+    least, percent = int(rule.options["members"]), int(rule.options["percent"])
+    most = {name for name, held in members.items() if len(held) >= least and len(held) * 100 > percent * len(users)}
+    named = {name for name in members if is_named(name.lower(), rule.options["roles"])}
+    broad = {name: member_of(decisions, name) for name in members if name in most | named}
+    for name, own in broad.items():
+        if not (unmasked := tags & own.unmask):
             continue
+        # Roles add up: one broad role may grant what another unmasks.
+        together = [other for other in broad if other == name or other in named or members[other] & members[name]]
+        reader = Reader(name, tuple(role for other in together for role in broad[other].roles))
         policy = Policy(evidence.catalog, decisions, evidence.today)
-        why = f"which {members} of {len(users)} users have" if most else "which counts as broad"
+        why = f"which {len(members[name])} of {len(users)} users have" if name in most else "which counts as broad"
         for asset in evidence.assets():
-            classified = [column for column in asset.columns if tags.intersection(column.tags)]
+            classified = [column for column in asset.columns if unmasked.intersection(column.tags)]
             if not classified or asset.materialized == "ephemeral" or asset.kind == "external":
                 continue
             sight = policy.sight(reader, asset.name)
             if not sight.denied and (seen := [c.name for c in classified if c.name not in sight.hidden]):
-                message = f"The role {role.name}, {why}, reads classified data in {asset.name}: {listed(seen, 8)}."
-                causes = tuple(f"{role.name}: {name}" for name in seen)
-                yield Fault(asset.name, message, causes, place=evidence.governance.places["roles", role.name])
+                how = "" if own.grant(asset) or not sight.grant else f", which {sight.grant.role} grants"
+                message = f"The role {name}, {why}, reads classified data in {asset.name}{how}: {listed(seen, 8)}."
+                causes = tuple(f"{name}: {column}" for column in seen)
+                yield Fault(asset.name, message, causes, place=evidence.governance.places["roles", name])
 
 
 def untagged_join_key(evidence: Evidence, rule: Rule) -> Iterator[Fault]:

@@ -56,6 +56,8 @@ class NodeCode(Value):
     unique: tuple[tuple[str, ...], ...] = ()
     not_null: tuple[str, ...] = ()
     """This and `unique` are the constraints of its enforced contract."""
+    promised: Mapping[str, str] = {}
+    """The columns of its enforced contract, in lower case, with their types as they are written there."""
     shape: Shape | None = None
     """None for what is not SQL, is not compiled or does not parse."""
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from typing import Any
 
+from onetruth.artifacts.document import dig
 from onetruth.artifacts.manifest import Manifest
 from onetruth.artifacts.nodes import Node
-from onetruth.artifacts.semantics import MetricNode
+from onetruth.artifacts.semantics import MetricNode, SemanticModel
 from onetruth.config.settings import Settings
 from onetruth.engines.duckdb.function_names import lacking_functions
 from onetruth.rules.code.model import Code, MetricCode, NodeCode, Shape, Spot
@@ -62,6 +63,7 @@ def _node(node: Node, shape: Shape | None, settings: Settings) -> NodeCode:
         refs=_refs(node),
         unique=tuple(constrained("primary_key", "unique")),
         not_null=tuple(name for names in constrained("primary_key", "not_null") for name in names),
+        promised={c.name.lower(): c.type or "" for c in node.columns.values() if node.config.contract},
         shape=shape,
     )
 
@@ -123,6 +125,7 @@ def _metric(manifest: Manifest, metric: MetricNode) -> MetricCode:
         for measure in (measure for measure in model.measures if measure.name in metric.measures):
             more = filter(None, (_said(measure.agg_params), _said(measure.non_additive_dimension)))
             parts.append(" ".join([f"{measure.name} = {measure.agg}({measure.sql})", *more]))
+            parts += _dated_by(model, measure.name)
     parts += [*metric.expressions, *(f"where {template}" for template in sorted(metric.filters))]
     try:
         ends = date.fromisoformat(str(metric.meta.get("deprecation_date"))[:10])
@@ -134,6 +137,13 @@ def _metric(manifest: Manifest, metric: MetricNode) -> MetricCode:
         dimensions=tuple(sorted({dimension.name for model in models for dimension in model.dimensions})),
         deprecation_date=ends,
     )
+
+
+def _dated_by(model: SemanticModel, measure: str) -> list[str]:
+    """What decides in which period a row counts."""
+    written = next((each for each in model.definition.get("measures") or () if dig(each, "name") == measure), None)
+    name = dig(written, "agg_time_dimension") or dig(model.definition.get("defaults"), "agg_time_dimension")
+    return [f"dated by {dimension.sql}" for dimension in model.dimensions if dimension.name == name]
 
 
 def _said(value: Any) -> str:
