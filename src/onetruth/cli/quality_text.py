@@ -35,10 +35,10 @@ def _waterfall(source: Waterfall) -> Iterator[RenderableType]:
     if source.stages:
         rows = [("stage", "", "records", "pass rate", "own loss"), *map(_stage, source.stages)]
         widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-        for row, stage in zip(rows, ("", *(stage.stage for stage in source.stages)), strict=True):
+        for row, name in zip(rows, ("", *(stage.stage for stage in source.stages)), strict=True):
             cells = [f"{cell:{'<' if n < 2 else '>'}{widths[n]}}" for n, cell in enumerate(row)]
-            is_drop = stage == source.drop_starts_at
-            style = "yellow" if is_drop else "" if stage else "dim"
+            is_drop = name == source.drop_starts_at
+            style = "yellow" if is_drop else "" if name else "dim"
             yield text(("  ".join(cells).rstrip() + "  ◀" * is_drop, style), indent=2)
         if source.stages[-1].stage != "gold":
             yield text(("No Gold table has these records one by one, as far as lineage shows.", "dim"), indent=2)

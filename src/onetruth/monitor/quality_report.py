@@ -15,18 +15,6 @@ from onetruth.quality.planning import upstream
 from onetruth.values import Value
 
 
-class CheckResult(Value):
-    asset: str | None
-    check: str
-    stage: str | None
-    dimension: str
-    status: str
-    score: float | None
-    failed: int | None
-    query: str | None
-    """For the rows that fail."""
-
-
 class Dimension(Value):
     name: str
     checks: int
@@ -38,7 +26,7 @@ class Quality(Value):
     release: int | None
     sources: list[Waterfall]
     dimensions: list[Dimension]
-    checks: list[CheckResult]
+    checks: list[LatestResult]
     """The latest result of each."""
 
 
@@ -50,7 +38,7 @@ def quality(lake: Lake, environment: str, subject: str | None) -> Quality:
             release=scene.release.id if scene.release else None,
             sources=[waterfall(scene, source) for source in sources],
             dimensions=_dimensions(results),
-            checks=[CheckResult(**result._asdict()) for result in results],
+            checks=results,
         )
 
 
