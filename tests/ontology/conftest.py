@@ -1,0 +1,12 @@
+import modelled
+import pytest
+
+
+@pytest.fixture
+def mine(tmp_path_factory):
+    return modelled.built(tmp_path_factory)[0]
+
+
+@pytest.fixture
+def unbuilt(tmp_path):
+    return modelled.unbuilt(tmp_path / "project")
