@@ -54,7 +54,8 @@ def main(rows: int) -> None:
         project.run()
         bare = duckdb.connect()
         bare.execute(
-            f"create view orders as from '{folder}/.onetruth/lake/gold/orders/data/*.parquet' where region in ('EU', 'US')"
+            f"create view orders as from '{folder}/.onetruth/lake/gold/orders/data/*.parquet'"
+            " where region in ('EU', 'US')"
         ).fetchall()
         sides = (lambda query: bare.execute(query).fetchall(), lambda query: project.sql(query, "ana").rows)
         for name, query in QUERIES.items():

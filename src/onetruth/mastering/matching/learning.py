@@ -14,7 +14,8 @@ from onetruth.mastering.matching.scoring import Model, features, field_evidence,
 _MATCHES = np.array([0, 0.05, 0.03, 0.05, 0.12, 0.75])
 _NEAR_MISSES = np.array([0, 0.7, 0.12, 0.06, 0.04, 0.08])
 _STRANGERS = np.array([0, 0.93, 0.04, 0.015, 0.005, 0.01])
-_SAMPLE, _MOST_PAIRS = 40_000, 300_000
+_SAMPLE, _MOST_PAIRS = 40_000, 200_000
+_CONTACTS = ("address", "place", "postcode", "phone", "email", "identifier")
 
 
 def learn(records: Records, comparer: Comparer, compared: Comparisons) -> Model:
@@ -77,10 +78,15 @@ def _by_text(records: Records, compared: Comparisons) -> Model:
     compared = compared[np.arange(0, len(compared), len(compared) // _MOST_PAIRS + 1)]
     by_text = sum(other_evidence(model, records, compared).values(), 10 * compared.lead.clip(None, 0))
     others = [column for column, field in enumerate(records.fields) if field not in records.naming]
-    for column in others * 3:
+    contacts = [column for column in others if records.fields[column].kind in _CONTACTS]
+    if len(contacts) > 1:
+        # Namesakes agree on the name alone. Only if it cannot outvote the rest do they show as a class of their own.
+        by_text, weights[contacts] = by_text.clip(None, 0), _weights(_MATCHES[None], _NEAR_MISSES[None])
+    trust = np.where(np.isin(np.arange(len(weights)), contacts), 1, 0.5)
+    for column in others * 4:
         # From the other fields' verdict alone, or a field would only confirm itself.
         weights[column] = 0
-        chances = probability(by_text + weights[np.arange(len(weights)), compared.levels].sum(axis=1) / 2)
+        chances = probability(by_text + weights[np.arange(len(weights)), compared.levels] @ trust)
         levels = compared.levels[:, column]
         matches, misses = _shares(levels, chances, 10 * _MATCHES), _shares(levels, 1 - chances, 10 * _NEAR_MISSES)
         weights[column] = _weights(matches[None], misses[None])[0].clip(-4, 4)
