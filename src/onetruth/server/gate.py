@@ -85,7 +85,7 @@ def refusal(error: Declined, path: str, headers: dict[str, str] | None = None) -
 
 
 def response_of(reply: Reply, request: Request, **headers: str) -> Response:
-    held = (tag.strip().removeprefix("W/") for tag in request.headers.get("if-none-match", "").split(","))
+    held = {tag.strip().removeprefix("W/") for tag in request.headers.get("if-none-match", "").split(",")}
     if reply.headers.get("ETag") in held:
         return Response(None, 304, {**reply.headers, **headers})
     return Response(reply.body, 200, {**reply.headers, **headers}, reply.media_type)

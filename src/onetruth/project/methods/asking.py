@@ -26,7 +26,7 @@ class Asking(Measuring, Checking):
         from onetruth.ask.desk import Workbench
         from onetruth.ask.tools.toolbox import Toolbox
 
-        desk = self._desk("mcp", user, artifacts, None, env)
+        desk = self._agent_desk("mcp", user, artifacts, None, env)
         if user is None:
             workbench = Workbench(self.root, self.rules, lambda names: self.check(names, artifacts=artifacts))
             desk = replace(desk, workbench=workbench)
@@ -53,7 +53,7 @@ class Asking(Measuring, Checking):
         except ValueError:
             raise UsageError(f'"{today}" is not a date such as 2026-03-31.') from None
         chosen = load_settings(self._folder()).agents.model if model else None
-        return ask(self._desk("ask", user, artifacts, release, env), question, day, chosen)
+        return ask(self._agent_desk("ask", user, artifacts, release, env), question, day, chosen)
 
     @command
     def eval_ask(
@@ -77,7 +77,7 @@ class Asking(Measuring, Checking):
         name = settings.agents.model.name if model and settings.agents.model else None
         return evaluate(load_governance(self.root), ask, sql, minimum, name)
 
-    def _desk(
+    def _agent_desk(
         self, route: str, user: str | None, artifacts: Folder | None, release: When | None, env: str | None
     ) -> Desk:
         from onetruth.ask.desk import Desk

@@ -20,10 +20,11 @@ from onetruth.engines.duckdb.sharing import delta_schema
 from onetruth.errors import Refusal, UsageError
 from onetruth.lake.holds import holds
 from onetruth.server.desk import Caller, Desk
-from onetruth.server.gate import LINKS, SHARING, Calling
+from onetruth.server.gate import LINKS, Calling
 from onetruth.server.replies import Declined
 from onetruth.server.served import Served
 from onetruth.shares import lending, links
+from onetruth.shares.listing import PATH as SHARING
 from onetruth.shares.offers import offer_named, offers, require_open
 from onetruth.state.documents import secret
 

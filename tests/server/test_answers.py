@@ -1,0 +1,104 @@
+"""One answer in every format and by every route, and what the Catalog shows."""
+
+import asyncio
+import json
+import subprocess
+from decimal import Decimal
+
+import httpx2
+import pyarrow
+import pytest
+from mcp import ClientSession
+from mcp.client.streamable_http import streamable_http_client
+from serving import DIRECT, client_program, written
+
+TOTAL = "select sum(amount) from gold.sales"
+
+
+def test_sql_answers_as_the_command_does(server):
+    query = "select order_id, buyer, amount, ordered_on, 9007199254740993 as big from gold.sales order by 1"
+    assert server.sql("ana", query).json == json.loads(
+        server.project.call("sql", query, "--as", "ana", "--json").stdout
+    )
+
+
+def test_csv_and_arrow_carry_the_receipt(server):
+    query = "select '=1+1' as text, -2.50 as number, null as nothing, min(buyer) as buyer from gold.sales"
+    csv = server.sql("ana", query, Accept="application/json;q=0.5, text/csv")
+    assert csv.body == b"text,number,nothing,buyer\n'=1+1,-2.50,,***\n"
+    assert json.loads(csv.headers["Onetruth-Receipt"])["masked"] == ["gold.sales.buyer"]
+    arrow = pyarrow.ipc.open_stream(server.sql("ana", query, Accept="application/vnd.apache.arrow.stream").body)
+    assert json.loads(arrow.schema.metadata[b"receipt"])["row_policies"] == ["own_region"]
+    assert arrow.read_all().to_pylist() == [
+        {"text": "=1+1", "number": Decimal("-2.50"), "nothing": None, "buyer": "***"}
+    ]
+    assert server.sql("ana", query, Accept="text/html").status == 406
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ({"sql": "from silver.stg_customers"}, 403),
+        ({"sql": "from read_text('dbt_project.yml')"}, 403),
+        ({"sql": "drop table gold.sales"}, 403),
+        ({"sql": "select 1", "workload": "another"}, 403),
+        ({"sql": "select nothing from gold.sales"}, 400),
+        ({"sql": "select 1", "release": 999}, 400),
+        ({"sql": "select 1", "release": "0001-01-01T00:00+23:00"}, 400),
+        ({"sql": "select '\ud800'"}, 422),
+        ({"sql": "select 1", "tags": {"a": "\ud800"}}, 422),
+        ({"sql": ""}, 422),
+        ("[", 422),
+    ],
+)
+def test_a_bad_request_is_the_callers_fault(server, body, status):
+    refused = server.api("ana", "sql", body)
+    assert (refused.status, list(refused.json)) == (status, ["error"])
+
+
+def test_a_metric_ask_and_mcp_give_the_number_of_sql(server):
+    async def by_mcp(user, *queries):
+        headers = {"Authorization": f"Bearer {server.token(user)}"}
+        async with (
+            httpx2.AsyncClient(headers=headers, trust_env=False, timeout=120) as http,
+            streamable_http_client(f"{server.url}/mcp", http_client=http) as streams,
+            ClientSession(*streams) as client,
+        ):
+            await client.initialize()
+            names = {tool.name for tool in (await client.list_tools()).tools}
+            return names, [await client.call_tool("query", {"sql": query}) for query in queries]
+
+    total = server.sql("ana", TOTAL).rows
+    assert total == [["30.00"]]
+    assert [each["name"] for each in server.api("ana", "metrics").json["metrics"]] == ["revenue"]
+    first, second = (server.api("ana", "metrics", {"metrics": ["revenue"]}) for _ in range(2))
+    assert (first.rows, second.rows, second.was_kept, "sales" in first.json["sql"]) == (total, total, True, True)
+    where = [{"dimension": "region", "values": ["US"]}]
+    assert server.api("pat", "metrics", {"metrics": ["revenue"], "where": where}).rows == [["25.00"]]
+    assert server.api("ana", "ask", {"question": "revenue"}).json["results"][0]["rows"] == total
+    tools, (answer, sandbox) = asyncio.run(by_mcp("ana", TOTAL, "from gold.people"))
+    assert (answer.structured_content["rows"], sandbox.is_error, "model_file" in tools) == (total, True, False)
+    assert "Tier 3" in sandbox.content[0].text
+
+
+def test_the_catalog_shows_only_what_the_user_may_read_and_no_sql(server):
+    names = [each["name"] for each in server.api("ana", "catalog").json["assets"]]
+    assert names == ["gold.days", "gold.people", "gold.regions", "gold.sales"]
+    assert [each["name"] for each in server.api("ana", "catalog?words=email").json["assets"]] == ["gold.people"]
+    sales = server.api("ana", "catalog/sales")
+    buyer = next(column for column in sales.json["columns"] if column["name"] == "buyer")
+    assert (buyer["mask"], buyer["tags"], buyer["inputs"]) == ("redact", ["pii_direct"], [])
+    assert (sales.json["parents"], sales.json["children"]) == ([], ["gold.regions"])
+    assert "silver.stg_orders" in server.api("eli", "catalog/sales").json["parents"]
+    assert b"sum(" not in server.api("eli", "catalog/regions").body.lower()
+    hidden, absent = (server.api("ana", f"catalog/silver.stg_order{end}") for end in "sz")
+    assert (hidden.status, hidden.body.replace(b"orders", b"orderz")) == (404, absent.body)
+
+
+def test_schemathesis_finds_no_server_error(server, tmp_path):
+    command = [client_program("schemathesis"), "run", f"{server.url}/api/v1/openapi.json", "--url", server.url]
+    command += ["--checks", "not_a_server_error,response_schema_conformance", "--seed", "1", "--max-examples", "20"]
+    command += ["--phases", "examples,fuzzing", "--header", f"Authorization: Bearer {server.token('pat')}"]
+    with written(server.project, "onetruth.yml", {"server": {"requests_per_second": 10_000}}):
+        done = subprocess.run(command, cwd=tmp_path, env=DIRECT, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -1,0 +1,128 @@
+"""A kept answer is logged, and is never stale or another user's."""
+
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+from serving import written
+
+from onetruth.access import policies
+from onetruth.server.answering import Asking, Outcome, Repeatable
+from onetruth.server.cache import Cache
+from onetruth.server.questions import SqlQuestion
+from onetruth.server.replies import JSON, Reply
+from onetruth.server.served import Served
+from onetruth.state.incidents import Incident, incidents
+
+TOTAL = "select sum(amount) from gold.sales"
+
+
+def test_each_user_has_their_own_answer_and_each_one_is_logged(server):
+    body = {"sql": TOTAL, "tags": {"case": "kept"}}
+    answers = [server.api(user, "sql", body) for user in ("ana", "uma", "ana", "uma")]
+    assert [(each.rows[0][0], each.was_kept) for each in answers] == [
+        ("30.00", False),
+        ("25.00", False),
+        ("30.00", True),
+        ("25.00", True),
+    ]
+    columns = "user_name, route, outcome, rows, columns_read, row_policies, query, release"
+    log = server.project.rows(
+        f"select {columns} from governance.access_log where tags->>'case' = 'kept' order by read_at"
+    )
+    assert log[:2] == log[2:]
+    assert log[0][:6] == ["ana", "http", "answered", 1, ["gold.sales.amount"], ["own_region"]]
+
+
+def test_an_etag_holds_for_one_user_and_one_answer(server):
+    tag = server.sql("ana", TOTAL).headers["ETag"]
+    again = server.sql("ana", TOTAL, If_None_Match=f'"other", W/{tag}')
+    assert (again.status, again.body) == (304, b"")
+    assert server.sql("uma", TOTAL, If_None_Match=tag).rows == [["25.00"]]
+    assert server.sql("ana", TOTAL, If_None_Match=tag, Accept="text/csv").status == 200
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select now()",
+        "select current_date",
+        'select "current_date"',
+        "select age(timestamp '2020-01-01')",
+        "select random()",
+        "from gold.sales using sample 50%",
+        "select reservoir_quantile(amount, 0.5) from gold.sales",
+        "select count(*) from governance.access_log",
+    ],
+)
+def test_what_moves_without_a_release_is_never_kept(server, query):
+    assert [server.sql("eli", query).was_kept for _ in range(2)] == [False, False]
+
+
+def test_nothing_is_kept_for_a_workload_with_a_budget(server):
+    assert [server.api("ana", "sql", {"sql": TOTAL, "workload": "metered"}).was_kept for _ in range(2)] == [False] * 2
+
+
+def test_a_decision_an_incident_and_a_release_apply_to_the_next_request(server):
+    project, query = server.project, "select min(order_id), max(order_id) from gold.sales"
+    server.sql("ana", query)
+    assert server.sql("ana", query).was_kept
+    terms = {"licenses": [{"name": "feed", "covers": ["gold.sales.order_id"]}]}
+    with written(project, "governance/terms.yml", terms):
+        assert server.sql("ana", query).rows == [[None, None]]
+    assert server.sql("ana", query).rows == [[2, 10]]
+
+    about = {"severity": "error", "tier": 1, "owner": None, "findings": (), "affected": ()}
+    incident = Incident(id=77, kind="check", asset="gold.sales", opened_at=datetime.now(UTC), **about)
+    incidents(Served(project.root).lake.state).save({"77": incident})
+    assert "incident 77" in server.sql("ana", query).json["receipt"]["incidents"][0]
+    incidents(Served(project.root).lake.state).save({"77": None})
+
+    before = server.sql("ana", query).json["receipt"]["release"]
+    project.deliver("second", [12])
+    project.publish()
+    try:
+        assert server.sql("ana", query).rows == [[2, 12]]
+        assert server.api("ana", "sql", {"sql": query, "release": before}).rows == [[2, 10]]
+    finally:
+        project.rollback()
+    assert server.sql("ana", query).rows == [[2, 10]]
+
+
+def test_the_stamp_moves_at_midnight_when_a_licence_may_end(server, monkeypatch):
+    class Tomorrow(datetime):
+        def date(self):
+            return date(2099, 1, 1)
+
+    project = Served(server.project.root)
+    today = project.moment().stamp
+    assert Served(server.project.root).moment().stamp == today
+    monkeypatch.setattr(policies, "datetime", Tomorrow)
+    assert project.moment().stamp != today
+
+
+def test_an_answer_is_not_kept_if_a_decision_changed_and_changed_back_under_it(server):
+    class Overtaken(SqlQuestion):
+        def answer(self, project, user):
+            with written(server.project, "governance/brief.yml", {"users": [{"name": "gus"}]}):
+                return super().answer(project, user)
+
+    project = Served(server.project.root)
+    assert Asking("ana", SqlQuestion(sql=TOTAL), JSON, 10**6)(project).repeatable
+    assert Asking("ana", Overtaken(sql=TOTAL), JSON, 10**6)(project).repeatable is None
+
+
+def test_the_cache_keeps_to_its_size_its_moment_and_its_time():
+    def outcome(stamp="a", seconds=60, size=6_000):
+        return Outcome(Reply(b"x" * size), Repeatable(stamp, datetime.now(UTC) + timedelta(seconds=seconds), ()))
+
+    cache = Cache()
+    cache.move_to("a")
+    for number in range(20):
+        cache.put(str(number), outcome(), 100_000)
+        assert cache.get("a", "0")
+    assert cache.size == 100_000 and cache.get("a", "1") is None and cache.get("b", "0") is None
+    for key, unfit in {"late": outcome("b"), "over": outcome(seconds=-1), "large": outcome(size=20_000)}.items():
+        cache.put(key, unfit, 100_000)
+        assert cache.get("a", key) is None
+    cache.move_to("b")
+    assert cache.size == 0

@@ -1,0 +1,98 @@
+"""A real `onetruth serve` on 127.0.0.1, and a plain client of it."""
+
+import http.client
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+# A proxy in the environment must not come between a test and its own server.
+DIRECT = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
+
+
+@dataclass
+class Response:
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+    @property
+    def rows(self):
+        assert self.status == 200, self.body
+        return self.json["rows"]
+
+    @property
+    def was_kept(self):
+        assert self.status == 200, self.body
+        return self.headers["Onetruth-Cache"] == "hit"
+
+
+class Server:
+    def __init__(self, project, process, url):
+        self.project, self.process, self.url = project, process, url
+        self._tokens = {}
+
+    def token(self, user):
+        if user not in self._tokens:
+            self._tokens[user] = self.project.token_create(user).token
+        return self._tokens[user]
+
+    def send(self, path, body=None, token=None, method=None, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        headers |= {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        sent = json.dumps(body) if isinstance(body, dict) else body
+        with closing(http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=120)) as connection:
+            connection.request(
+                method or ("GET" if body is None else "POST"), path.removeprefix(self.url), sent, headers
+            )
+            response = connection.getresponse()
+            return Response(response.status, response.headers, response.read())
+
+    def api(self, user, route, body=None, **headers):
+        return self.send(f"/api/v1/{route}", body, self.token(user), **headers)
+
+    def sql(self, user, query, **headers):
+        return self.api(user, "sql", {"sql": query}, **headers)
+
+    def workers(self):
+        listed = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True, text=True, check=False)
+        return set(map(int, listed.stdout.split()))
+
+
+@contextmanager
+def serving(project):
+    command = project.command("serve", "--port", "0", "--json")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=DIRECT) as process:
+        try:
+            yield Server(project, process, json.loads(process.stdout.readline())["url"])
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def written(project, name, content):
+    """A file that a running server sees for a while."""
+    path = project.root / name
+    before = path.read_bytes() if path.exists() else None
+    project.write(name, content)
+    try:
+        yield
+    finally:
+        path.unlink() if before is None else path.write_bytes(before)
+
+
+def client_program(name):
+    """From the clients' own environment, which `make test` makes: they pin older libraries than ours."""
+    folder = os.environ.get("ONETRUTH_TEST_CLIENTS") or Path(sys.prefix, "clients")
+    return shutil.which(name, path=Path(folder, "bin")) or pytest.skip("the clients' environment is not installed")
