@@ -181,14 +181,15 @@ class Runner:
 
     def _add_sources_package(self) -> None:
         """dbt finds packages only inside the user's project, which onetruth leaves as it is."""
-        load = RuntimeConfig.load_dependencies
+        load, loading = RuntimeConfig.load_dependencies, threading.RLock()
 
         def load_with_sources(config: Any, base_only: bool = False) -> Any:
-            projects: Any = load(config, base_only)
-            if not base_only and SOURCES_PACKAGE not in projects:
-                folders = [Path(p.project_root, path) for p in projects.values() for path in p.model_paths]
-                projects.update(config.load_projects([write_sources_package(self._setup, folders)]))
-                self._config = config
-            return projects
+            with loading:  # given a manifest, dbt first asks from several threads at once
+                projects: Any = load(config, base_only)
+                if not base_only and SOURCES_PACKAGE not in projects:
+                    folders = [Path(p.project_root, path) for p in projects.values() for path in p.model_paths]
+                    projects.update(config.load_projects([write_sources_package(self._setup, folders)]))
+                    self._config = config
+                return projects
 
         RuntimeConfig.load_dependencies = load_with_sources  # type: ignore[method-assign,assignment]
