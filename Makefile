@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+CLIENTS := .venv/clients/.installed
 export DO_NOT_TRACK := 1
 
-.PHONY: install demo test lint docs lock
+.PHONY: install demo test fuzz lint docs lock
 
 install: $(INSTALLED)
 
@@ -24,8 +25,17 @@ $(BIN)/actionlint $(BIN)/initdb: | $(INSTALLED)
 		micromamba create --yes --quiet --prefix $(CURDIR)/.venv/$(PACKAGE) --channel conda-forge $(PACKAGE) \
 		&& ln -sf ../$(PACKAGE)/bin/$(@F) $@; fi
 
-test: install $(BIN)/actionlint $(BIN)/initdb
+# The server's real clients pin older libraries than ours.
+$(CLIENTS): tests/clients/requirements.lock | $(INSTALLED)
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+test: install $(CLIENTS) $(BIN)/actionlint $(BIN)/initdb
 	$(BIN)/pytest --numprocesses auto --dist loadscope
+
+fuzz: install $(CLIENTS)
+	ONETRUTH_FUZZ=long $(BIN)/pytest tests/server/test_fuzz.py
 
 lint: install
 	$(BIN)/ruff check .
@@ -40,3 +50,5 @@ docs: install
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
 		--output-file requirements.lock pyproject.toml
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--output-file tests/clients/requirements.lock tests/clients/requirements.in

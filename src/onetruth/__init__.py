@@ -3,7 +3,7 @@
 The names in `__all__` are the public API. Every other module is internal, and may change in any version.
 """
 
+from onetruth.api import Project, open
 from onetruth.errors import ConfigError, OnetruthError, Refusal, StorageError, UsageError
-from onetruth.project.facade import Project, open
 
 __all__ = ["ConfigError", "OnetruthError", "Project", "Refusal", "StorageError", "UsageError", "open"]

@@ -79,12 +79,14 @@ def test_a_decision_an_incident_and_a_release_apply_to_the_next_request(server):
 
     before = server.sql("ana", query).json["receipt"]["release"]
     project.deliver("second", [12])
-    project.publish()
+    project.publish(force=True)
     try:
         assert server.sql("ana", query).rows == [[2, 12]]
         assert server.api("ana", "sql", {"sql": query, "release": before}).rows == [[2, 10]]
     finally:
         project.rollback()
+        (project.root / "landing/orders/second.csv").unlink()
+        project.withdraw("landing/orders/second.csv")
     assert server.sql("ana", query).rows == [[2, 10]]
 
 

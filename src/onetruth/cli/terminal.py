@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
-from onetruth.project.facade import Project
+from onetruth.api import Project
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

@@ -41,6 +41,13 @@ class Lake:
         state.bring_up_to_date()
         return state
 
+    def ensure_state(self) -> State:
+        """For what is kept before any run, or in a project that has none."""
+        if not self.exists:
+            with self.writer(lambda _: None):
+                pass
+        return self.state
+
     def path(self, stored: str) -> Path:
         return self.root / stored
 

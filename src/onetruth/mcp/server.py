@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from onetruth.ask.tools.toolbox import INSTRUCTIONS, Toolbox
 from onetruth.errors import OnetruthError, Refusal
-from onetruth.project.facade import Project
+from onetruth.project.facade import Facade
 from onetruth.project.methods.base import Folder
 
 Context = ServerRequestContext[Any]
@@ -22,13 +22,13 @@ _READ_ONLY = types.ToolAnnotations(read_only_hint=True, idempotent_hint=True, op
 
 
 def server_for(
-    project: Project, user: str | None, *, artifacts: Folder | None = None, env: str | None = None
+    project: Facade, user: str | None, *, artifacts: Folder | None = None, env: str | None = None
 ) -> Server[Any]:
     """With None for `user`, the caller is the operator."""
     return _server(lambda _: project.mcp(user, artifacts=artifacts, env=env))
 
 
-def server_for_callers(project: Project, identify: Callable[[Context], str]) -> Server[Any]:
+def server_for_callers(project: Facade, identify: Callable[[Context], str]) -> Server[Any]:
     """For HTTP. `identify` gives the user behind each request, or raises. No caller is ever the operator."""
 
     def toolbox(context: Context) -> Toolbox:

@@ -1,9 +1,6 @@
-"""The public Python API."""
-
-from collections.abc import Callable
+"""Puts the groups of methods together."""
 
 from onetruth.project.methods.asking import Asking
-from onetruth.project.methods.base import Folder
 from onetruth.project.methods.building import Building
 from onetruth.project.methods.checking import Checking
 from onetruth.project.methods.classifying import Classifying
@@ -21,7 +18,7 @@ from onetruth.project.methods.sources import Sources
 from onetruth.project.methods.stewarding import Stewarding
 
 
-class Project(
+class Facade(
     Asking,
     Serving,
     Building,
@@ -39,9 +36,4 @@ class Project(
     Modelling,
     Searching,
 ):
-    """A method for each command. Results have the fields of the command's JSON as attributes."""
-
-
-def open(folder: Folder = ".", *, progress: Callable[[str], None] | None = None) -> Project:
-    """Opens the project in `folder`. `progress` is told of each step of long work."""
-    return Project(folder, progress=progress)
+    """The methods of every command but `serve`: all that the server and MCP may call."""

@@ -9,6 +9,7 @@ from onetruth.access.log import Answered, overhearing
 from onetruth.access.results import Receipt
 from onetruth.config.units import length_of
 from onetruth.engines.duckdb.syntax import CLOCK, skim
+from onetruth.errors import UsageError
 from onetruth.lake.freshness import newest_data
 from onetruth.server.formats import answer_as
 from onetruth.server.questions import Question, Tabular
@@ -43,6 +44,8 @@ class Asking:
     most_bytes: int
 
     def __call__(self, project: Served) -> Outcome:
+        if self.question.needs_release and project.artifacts:
+            raise UsageError("This project is attached to a warehouse, so only its Catalog is served, and no rows.")
         started = datetime.now(UTC)
         before = project.moment() if isinstance(self.question, Tabular) and self.question.release is None else None
         with overhearing() as heard:

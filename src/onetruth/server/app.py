@@ -4,7 +4,6 @@ import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
-from pathlib import Path
 
 import uvicorn
 from anyio import to_thread
@@ -17,6 +16,7 @@ from onetruth.server.desk import Desk
 from onetruth.server.gate import HEALTH, OPENAPI, Gate, refusal
 from onetruth.server.replies import Declined
 from onetruth.server.routes import agents, catalog, lineage, rows, sharing
+from onetruth.server.served import Origin
 
 HOST = "127.0.0.1"
 _ROUTES = (rows, catalog, lineage, sharing)
@@ -56,9 +56,9 @@ def application(desk: Desk, ready: Callable[[], None]) -> FastAPI:
     return app
 
 
-def serve(root: Path, port: int, ready: Callable[[str], None]) -> None:
-    desk = Desk(root)
-    desk.project.moment()  # a wrong file is better told now than to the first caller
+def serve(origin: Origin, port: int, ready: Callable[[str], None]) -> None:
+    desk = Desk(origin)
+    desk.project.prepare()
     try:
         listener = socket.create_server((HOST, port), backlog=1024)
     except (OSError, OverflowError) as error:

@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
-from pathlib import Path
 from typing import TypeVar
 
 from onetruth.access import tokens
@@ -26,7 +25,7 @@ from onetruth.server.pools import Lost, Pool
 from onetruth.server.questions import InWorkload, Question
 from onetruth.server.rates import Rates
 from onetruth.server.replies import Declined, Reply
-from onetruth.server.served import Moment, Served
+from onetruth.server.served import Moment, Origin, Served
 from onetruth.state.pointers import spool_size
 from onetruth.state.records import PRODUCTION
 from onetruth.state.serving import StoredToken
@@ -37,6 +36,7 @@ Rows = Sequence[Mapping[str, object]]
 # No workload's name is a tuple.
 PoolName = str | tuple[str] | None
 
+_CATALOG = ("catalog",)
 _UPKEEP_SECONDS = 60
 
 
@@ -49,8 +49,8 @@ class Caller:
 
 
 class Desk:
-    def __init__(self, root: Path) -> None:
-        self.project = Served(root)
+    def __init__(self, origin: Origin) -> None:
+        self.project = Served(origin)
         self.cache, self._rates = Cache(), Rates()
         self._pools: dict[PoolName, Pool] = {}
         self._provider: Provider | None = None
@@ -92,7 +92,7 @@ class Desk:
         if not number and not for_share and (oidc := moment.settings.server.oidc):
             if self._provider is None or self._provider.settings != oidc:
                 self._provider = Provider(oidc)
-            if name := await self._provider.user_of(bearer):
+            if name := await self._provider.user_of(bearer, (user.name for user in moment.policy.decisions.users)):
                 return self.admit(name, moment, None)
         raise Declined(401, "The token is not valid.")
 
@@ -116,7 +116,8 @@ class Desk:
         asked = (question.workload or "").lower() if isinstance(question, InWorkload) else ""
         # The session refuses a workload that is not theirs, and no pool is started for one.
         workload = asked if asked in own else next(iter(own), None)
-        outcome = await self.work(caller, workload, Asking(user, question, media_type, in_bytes(settings.max_answer)))
+        pool = workload if question.reads_rows else _CATALOG
+        outcome = await self.work(caller, pool, Asking(user, question, media_type, in_bytes(settings.max_answer)))
         self.cache.put(key, outcome, in_bytes(settings.cache))
         return outcome.reply, False
 
@@ -139,7 +140,7 @@ class Desk:
 
     def _pool(self, name: PoolName) -> Pool:
         if name not in self._pools:
-            self._pools[name] = Pool(self.project.root)
+            self._pools[name] = Pool(self.project.origin)
         return self._pools[name]
 
     async def _retire(self) -> None:

@@ -1,5 +1,6 @@
 """Stands before every route: a request needs a caller, a modest size and a modest pace before it is parsed."""
 
+import asyncio
 import json
 from typing import Annotated
 
@@ -10,15 +11,20 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from onetruth.config.units import in_bytes
 from onetruth.server.desk import Caller, Desk
-from onetruth.server.replies import JSON, Declined, Reply, declined
+from onetruth.server.replies import JSON, Declined, declined
 from onetruth.shares.listing import PATH as SHARING
 
 API = "/api/v1"
 OPENAPI, HEALTH = f"{API}/openapi.json", "/health"
 LINKS = f"{SHARING}/files/"
 """A link is its own credential."""
+BODY_SECONDS = 10
 
-_ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"private, no-cache")]
+_ALWAYS = [
+    (b"x-content-type-options", b"nosniff"),
+    (b"cache-control", b"private, no-cache"),
+    (b"vary", b"Accept, Authorization"),
+]
 
 
 class Gate:
@@ -54,7 +60,14 @@ class Gate:
         self._desk.count(caller)
         scope.setdefault("state", {})["caller"] = caller
         most = in_bytes(caller.moment.settings.server.max_request)
-        waiting = [await _whole_body(receive, int(headers.get("content-length", 0)), most)]
+        if headers.get("content-encoding", "identity").lower() != "identity":
+            raise Declined(415, "Send the request without compression.")
+        try:
+            # Or a request could be held open until after its token was revoked.
+            async with asyncio.timeout(BODY_SECONDS):
+                waiting = [await _whole_body(receive, int(headers.get("content-length", 0)), most)]
+        except TimeoutError:
+            raise Declined(408, f"The request did not arrive within {BODY_SECONDS} s.") from None
 
         async def again() -> Message:
             return waiting.pop() if waiting else await receive()
@@ -82,13 +95,6 @@ def refusal(error: Declined, path: str, headers: dict[str, str] | None = None) -
         headers["Retry-After"] = str(error.retry_after)
     shaped = {"errorCode": str(error.status), "message": error.message} if path.startswith(SHARING) else None
     return Response(json.dumps(shaped or {"error": error.message}), error.status, headers, JSON)
-
-
-def response_of(reply: Reply, request: Request, **headers: str) -> Response:
-    held = {tag.strip().removeprefix("W/") for tag in request.headers.get("if-none-match", "").split(",")}
-    if reply.headers.get("ETag") in held:
-        return Response(None, 304, {**reply.headers, **headers})
-    return Response(reply.body, 200, {**reply.headers, **headers}, reply.media_type)
 
 
 class _Bearer(HTTPBearer):

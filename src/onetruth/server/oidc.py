@@ -6,6 +6,7 @@ import json
 import math
 import time
 import urllib.request
+from collections.abc import Iterable
 from typing import Any
 
 import jwt
@@ -29,8 +30,8 @@ class Provider:
         self._fetched = self._tried = -math.inf
         self._fetching = asyncio.Lock()
 
-    async def user_of(self, token: str) -> str | None:
-        """None if the token is not one of this provider's, for this audience, and in date."""
+    async def user_of(self, token: str, users: Iterable[str]) -> str | None:
+        """None unless the token is this provider's, for this audience, in date, and of one of `users`."""
         try:
             header = jwt.get_unverified_header(token)
         except (jwt.PyJWTError, RecursionError):
@@ -39,14 +40,18 @@ class Provider:
             return None
         for key in await self._keys_named(header.get("kid")):
             if key.get("alg", algorithm) == algorithm and (claims := self._claims(token, key, algorithm)):
-                name = claims.get(self.settings.claim)
-                # Some providers let anyone put any address in their profile.
-                is_doubtful = self.settings.claim == "email" and claims.get("email_verified", True) not in (
-                    True,
-                    "true",
-                )
-                return name if isinstance(name, str) and not is_doubtful else None
+                return self._user_in(claims, users)
         return None
+
+    def _user_in(self, claims: dict[str, Any], users: Iterable[str]) -> str | None:
+        claim = self.settings.claim
+        name = claims.get(claim)
+        # Some providers let anyone put any address in their profile.
+        if not isinstance(name, str) or (claim == "email" and claims.get("email_verified", True) not in (True, "true")):
+            return None
+        # Subjects that differ in case are different accounts, and beyond ASCII so are names with one lower case.
+        folds = claim != "sub" and name.isascii()
+        return next((user for user in users if user == name or (folds and user.lower() == name.lower())), None)
 
     def _claims(self, token: str, key: dict[str, Any], algorithm: str) -> dict[str, Any] | None:
         try:
@@ -59,7 +64,7 @@ class Provider:
                 leeway=_CLOCK_SKEW,
                 options={"require": ["exp", "iss", "aud"]},
             )
-        except (jwt.PyJWTError, ValueError):
+        except (jwt.PyJWTError, ValueError, TypeError):
             return None
 
     async def _keys_named(self, name: str | None) -> list[dict[str, Any]]:
@@ -94,7 +99,14 @@ class Provider:
         return [key for key in _json_at(url)["keys"] if isinstance(key, dict)]
 
 
+class _GuardedRedirects(urllib.request.HTTPRedirectHandler):
+    """Whoever can alter one unencrypted step could send the next to keys of their own."""
+
+    def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:  # type: ignore[override]
+        guarded_address(arguments[-1])
+        return super().redirect_request(*arguments)
+
+
 def _json_at(url: str) -> Any:
-    with urllib.request.urlopen(url, timeout=_TIMEOUT) as response:
-        guarded_address(response.url)
+    with urllib.request.build_opener(_GuardedRedirects).open(url, timeout=_TIMEOUT) as response:
         return json.loads(response.read(_MOST_BYTES))

@@ -6,12 +6,11 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import TypeVar
 
 from onetruth.config.serving import ServerSettings
 from onetruth.server.replies import Declined
-from onetruth.server.served import Served
+from onetruth.server.served import Origin, Served
 from onetruth.server.worker import LENGTH_BYTES, framed
 
 Result = TypeVar("Result")
@@ -23,8 +22,8 @@ class Lost(Declined):
 
 
 class Pool:
-    def __init__(self, project: Path) -> None:
-        self._project = project
+    def __init__(self, origin: Origin) -> None:
+        self._paths = [str(path) for path in (origin.root, origin.artifacts) if path]
         self._idle: list[Worker] = []
         self._generation = 0
         self._turn = asyncio.Condition()
@@ -89,7 +88,7 @@ class Pool:
 
     async def _start(self) -> Worker:
         # -P keeps the project's own files from being imported, and a session of its own keeps Ctrl-C from it.
-        command = (sys.executable, "-P", "-m", "onetruth.server.worker", str(self._project))
+        command = (sys.executable, "-P", "-m", "onetruth.server.worker", *self._paths)
         pipe = asyncio.subprocess.PIPE
         return await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, start_new_session=True)
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from onetruth.access.results import QueryResult
 from onetruth.metrics.requests import MetricQuery
-from onetruth.project.facade import Project
+from onetruth.server.served import Served
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Text = Annotated[str, Field(min_length=1, max_length=4_000)]
@@ -18,9 +18,9 @@ Count = Annotated[int, Field(ge=1, lt=10**9)]
 class Question(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    release: Count | Name | None = Field(
-        default=None, description="An earlier release: its ID, or a time such as 2026-03-01T09:30Z."
-    )
+    reads_rows: ClassVar[bool] = False
+    """If not, it waits behind no query."""
+    needs_release: ClassVar[bool] = False
 
     @model_validator(mode="before")
     @classmethod
@@ -28,7 +28,7 @@ class Question(BaseModel):
         """Only the token says who asks."""
         return {key: value for key, value in given.items() if key != "user"} if isinstance(given, dict) else given
 
-    def answer(self, project: Project, user: str) -> "Rows | BaseModel":
+    def answer(self, project: Served, user: str) -> "Rows | BaseModel":
         raise NotImplementedError
 
 
@@ -36,11 +36,20 @@ Rows = tuple[QueryResult, Mapping[str, Any]]
 """An answer, and what its JSON holds besides."""
 
 
-class Tabular(Question):
+class OfRelease(Question):
+    reads_rows = True
+    needs_release = True
+
+    release: Count | Name | None = Field(
+        default=None, description="An earlier release: its ID, or a time such as 2026-03-01T09:30Z."
+    )
+
+
+class Tabular(OfRelease):
     """Its answer is rows that come from its logged queries alone. They have three formats, and may be cached."""
 
 
-class InWorkload(Question):
+class InWorkload(OfRelease):
     workload: Name | None = Field(default=None, description="One of the caller's workloads. The first is the default.")
 
 
@@ -48,12 +57,12 @@ class SqlQuestion(Tabular, InWorkload):
     sql: str = Field(min_length=1, description="One SELECT or DESCRIBE.", examples=["select 1"])
     tags: dict[Name, Name] = Field(default={}, max_length=20, description="For the access log.")
 
-    def answer(self, project: Project, user: str) -> Rows:
+    def answer(self, project: Served, user: str) -> Rows:
         return project.sql(self.sql, user, release=self.release, workload=self.workload, tags=self.tags), {}
 
 
 class MetricQuestion(Tabular, InWorkload, MetricQuery):
-    def answer(self, project: Project, user: str) -> Rows:
+    def answer(self, project: Served, user: str) -> Rows:
         result = project.metric(self.metrics, user=user, **{k: v for k, v in self if k != "metrics"})
         return result, {"sql": result.sql}
 
@@ -61,8 +70,8 @@ class MetricQuestion(Tabular, InWorkload, MetricQuery):
 class MetricsQuestion(Question):
     names: tuple[Name, ...] = ()
 
-    def answer(self, project: Project, user: str) -> BaseModel:
-        return project.metrics(self.names, user)
+    def answer(self, project: Served, user: str) -> BaseModel:
+        return project.metrics(self.names, user, artifacts=project.artifacts)
 
 
 class GraphQuestion(Tabular):
@@ -73,7 +82,7 @@ class GraphQuestion(Tabular):
     depth: Count | None = None
     limit: Count | None = None
 
-    def answer(self, project: Project, user: str) -> Rows:
+    def answer(self, project: Served, user: str) -> Rows:
         from onetruth.graph.asking import GraphAnswer
 
         found = project.graph(user=user, **dict(self))
@@ -82,7 +91,9 @@ class GraphQuestion(Tabular):
 
 
 class OutlineQuestion(Question):
-    def answer(self, project: Project, user: str) -> BaseModel:
+    needs_release = True
+
+    def answer(self, project: Served, user: str) -> BaseModel:
         outline = project.graph(user=user)
         assert isinstance(outline, BaseModel)
         return outline
@@ -93,13 +104,15 @@ class SearchQuestion(InWorkload):
     limit: int = Field(default=10, ge=1, le=100)
     rerank: bool | None = None
 
-    def answer(self, project: Project, user: str) -> BaseModel:
+    def answer(self, project: Served, user: str) -> BaseModel:
         return project.search(user=user, **dict(self))
 
 
-class AskQuestion(Question):
+class AskQuestion(OfRelease):
+    needs_release = False
+
     question: Text
     today: date | None = Field(default=None, description='The day that "last quarter" counts from.')
 
-    def answer(self, project: Project, user: str) -> BaseModel:
-        return project.ask(user=user, **dict(self))
+    def answer(self, project: Served, user: str) -> BaseModel:
+        return project.ask(user=user, artifacts=project.artifacts, **dict(self))

@@ -56,7 +56,7 @@ def declined(error: BaseException) -> Declined:
         return Declined(403, "The query needs more memory than the server has for it.")
     if isinstance(error, OnetruthError | OSError):
         log.error("%s", error)
-        cause = "A governance file is not valid" if isinstance(error, ConfigError) else "The lake cannot be used"
+        cause = "A file of the project is not valid" if isinstance(error, ConfigError) else "The lake cannot be used"
         return Declined(503, f"{cause}, so nothing is answered. The server's log tells its operator why.", 5)
     log.error("onetruth has a fault", exc_info=error)
     return Declined(500, "onetruth has a fault. The server's log tells its operator where.")

@@ -5,10 +5,11 @@ import pickle
 import queue
 import sys
 import threading
+from pathlib import Path
 from typing import BinaryIO
 
 from onetruth.server.replies import declined
-from onetruth.server.served import Served
+from onetruth.server.served import Origin, Served
 
 LENGTH_BYTES = 8
 
@@ -22,7 +23,7 @@ def main() -> None:
     # The pipe is for replies alone, whatever a library prints.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    project = Served(sys.argv[1])
+    project = Served(Origin(*map(Path, sys.argv[1:])))
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, jobs), daemon=True).start()
     if hasattr(os, "nice"):

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from onetruth.api import Project
 from onetruth.cli.options import Env, Json
 from onetruth.cli.terminal import terminal
-from onetruth.project.facade import Project
 
 commands = typer.Typer()
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from onetruth.cli.options import Json
+from onetruth.cli.options import Artifacts, Json
 from onetruth.cli.terminal import terminal
 from onetruth.project.methods.serving import PORT
 
@@ -25,9 +25,10 @@ ShareName = Annotated[str, typer.Argument(help="A share in the governance files.
 def serve(
     context: typer.Context,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1. 0 takes a free one.")] = PORT,
+    artifacts: Artifacts = None,
     as_json: Json = False,
 ) -> None:
-    """Serve the HTTP API and the shares, until interrupted.
+    """Serve the HTTP API, MCP and the shares, until interrupted.
 
     Example: onetruth serve --port 8400
     """
@@ -40,7 +41,7 @@ def serve(
         else:
             here.note(f"Serving {url}/api/v1 until Ctrl-C. To get a token: onetruth token create USER")
 
-    here.project.serve(port, ready=ready)
+    here.project.serve(port, artifacts=artifacts, ready=ready)
 
 
 @token.command()

@@ -1,8 +1,7 @@
-"""Serving users and recipients, and the tokens that they come with."""
+"""Shares, and the tokens that users and recipients come to the server with."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from onetruth.errors import ConfigError, UsageError, suggest
@@ -20,28 +19,22 @@ PORT = 8400
 
 class Serving(Base):
     @command
-    def serve(self, port: int = PORT, *, ready: Callable[[str], None] | None = None) -> None:
-        """Serves until it is interrupted. `ready` is told the address."""
-        self._served_lake().state  # noqa: B018 - says so if nothing has been published
-        from onetruth.server.app import serve
-
-        serve(self.root, port, ready or self._progress)
-
-    @command
     def token_create(self, user: str, *, expires: str = "90d", note: str | None = None) -> NewToken:
         from onetruth.access.tokens import issue
 
-        state, users = self._served_lake().state, {each.name.lower(): each.name for each in self._decisions().users}
+        users = {each.name.lower(): each.name for each in self._decisions().users}
         if user.lower() not in users:
             hint = suggest(user, users) or " Users are listed under governance/."
             raise UsageError(f'No user is named "{user}".{hint}')
-        return issue(state, users[user.lower()], expires, note)
+        # An attached project never runs, so its first token is what makes its state.
+        return issue(self._lake().ensure_state(), users[user.lower()], expires, note)
 
     @command
     def token_list(self, user: str | None = None) -> Tokens:
-        from onetruth.access.tokens import listed
+        from onetruth.access.tokens import Tokens, listed
 
-        return listed(self._served_lake().state, user)
+        lake = self._lake()
+        return listed(lake.state, user) if lake.exists else Tokens(tokens=[])
 
     @command
     def token_revoke(self, id: str | None = None, *, user: str | None = None) -> Tokens:
@@ -50,7 +43,9 @@ class Serving(Base):
 
         if (id is None) == (user is None):
             raise UsageError("Give a token's ID, or --user to revoke all of a user's.")
-        state = self._served_lake().state
+        if not (lake := self._lake()).exists:
+            raise UsageError("No token has been made in this project.")
+        state = lake.state
         if id is not None:
             return revoke(state, [id])
         if not (held := listed(state, user).tokens):
@@ -62,7 +57,7 @@ class Serving(Base):
     def share_list(self) -> Shares:
         from onetruth.shares.listing import list_shares
 
-        return list_shares(self._served_lake().state, self._session(None).survey()[0])
+        return list_shares(self._shared_lake().state, self._session(None).survey()[0])
 
     @command
     def share_profile(
@@ -73,7 +68,7 @@ class Serving(Base):
         from onetruth.shares.listing import new_profile
         from onetruth.shares.offers import share_named
 
-        state, share = self._served_lake().state, share_named(self._decisions(), name)
+        state, share = self._shared_lake().state, share_named(self._decisions(), name)
         address = url or load_settings(self.root).server.url or f"http://127.0.0.1:{PORT}"
         return new_profile(state, share, address, expires, self._file(output) if output else None)
 
@@ -84,7 +79,7 @@ class Serving(Base):
         from onetruth.shares.exporting import export
         from onetruth.shares.offers import share_named
 
-        self._served_lake().state  # noqa: B018 - as above
+        self._shared_lake().state  # noqa: B018 - says so if nothing has been published
         session = self._session(share_named(self._decisions(), name).recipient)
         return export(replace(session, route="export"), name, format, self._file(folder))
 
@@ -97,15 +92,14 @@ class Serving(Base):
             decisions = self._decisions()
         except ConfigError:
             decisions = None
-        return revoke_share(self._served_lake().state, name, decisions)
+        return revoke_share(self._lake().state, name, decisions)
 
-    def _served_lake(self) -> Lake:
+    def _shared_lake(self) -> Lake:
         from onetruth.config.settings import load_settings
 
-        lake = self._lake()
-        if not lake.exists and load_settings(self.root).artifacts:
-            raise UsageError("This project is attached to a warehouse, so onetruth holds none of its rows to serve.")
-        return lake
+        if load_settings(self._folder()).artifacts:
+            raise UsageError("This project is attached to a warehouse, so onetruth holds none of its rows to share.")
+        return self._lake()
 
     def _decisions(self) -> Decisions:
         from onetruth.config.governance import load_governance

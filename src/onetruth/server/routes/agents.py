@@ -27,7 +27,7 @@ class _ToolCall:
     arguments: Mapping[str, Any]
 
     def __call__(self, project: Served) -> dict[str, Any]:
-        return project.mcp(self.user).call(self.name, self.arguments)
+        return project.mcp(self.user, artifacts=project.artifacts).call(self.name, self.arguments)
 
 
 class _Forwarded(Toolbox):
@@ -47,12 +47,12 @@ class _Forwarded(Toolbox):
 
 class _Forwarding(Served):
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.project.root)
+        super().__init__(desk.project.origin)
         self._server = desk
 
     def mcp(self, user: str | None = None, *, artifacts: Folder | None = None, env: str | None = None) -> Toolbox:
         assert user is not None
-        return _Forwarded(super().mcp(user), self._server, user)
+        return _Forwarded(super().mcp(user, artifacts=self.artifacts), self._server, user)
 
 
 def add_route(app: FastAPI, desk: Desk) -> AbstractAsyncContextManager[None]:

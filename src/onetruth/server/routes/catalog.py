@@ -2,53 +2,45 @@
 
 from typing import Annotated
 
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import FastAPI, Path, Query, Request, Response
 
-from onetruth.catalog.find import find
-from onetruth.catalog.lookup import Lookup
-from onetruth.catalog.model import FORMAT, Catalog
-from onetruth.config.units import in_bytes
-from onetruth.errors import UsageError
-from onetruth.project.received import with_received
-from onetruth.server.browsing import Browser, Listing, ShownAsset
-from onetruth.server.desk import Caller, Desk
-from onetruth.server.gate import API, Calling, response_of
-from onetruth.server.replies import JSON, Declined, reply_of
+from onetruth.catalog.graph_values import Lineage
+from onetruth.catalog.impact import Impact
+from onetruth.catalog.trace import Trace
+from onetruth.server import catalog_questions as questions
+from onetruth.server.browsing import Listing, ShownAsset
+from onetruth.server.desk import Desk
+from onetruth.server.gate import API, Calling
+from onetruth.server.routes.answers import answered
 from onetruth.server.routes.shapes import UNCHANGED
-from onetruth.values import Value
 
 Words = Annotated[str | None, Query(max_length=200, description="Only those with these words, best first.")]
+Around = Annotated[str | None, Query(max_length=500, description="Only what leads to and from this asset or column.")]
+Name = Annotated[str, Path(max_length=500)]
 
 
 def add_routes(app: FastAPI, desk: Desk) -> None:
-    def browser(caller: Caller) -> Browser:
-        policy = caller.moment.policy
-        return Browser(policy, with_received(desk.project.root, policy.catalog), caller.reader, caller.moment.release)
-
     @app.get(f"{API}/catalog", response_model=Listing, responses=UNCHANGED)
-    def catalog(caller: Calling, request: Request, words: Words = None) -> Response:
-        """List the assets that the caller may read."""
-        seen = browser(caller)
-        return _sent(seen.listing(sorted(seen.assets) if words is None else _fitting(seen, words)), caller, request)
+    async def catalog(caller: Calling, request: Request, words: Words = None) -> Response:
+        """List the assets that the caller has a grant for, and those that they are made from."""
+        return await answered(desk, questions.ListingQuestion(words=words), caller, request)
 
-    @app.get(f"{API}/catalog/{{asset}}", response_model=ShownAsset, responses=UNCHANGED)
-    def describe(asset: str, caller: Calling, request: Request) -> Response:
+    @app.get(f"{API}/catalog/{{asset:path}}", response_model=ShownAsset, responses=UNCHANGED)
+    async def describe(asset: Name, caller: Calling, request: Request) -> Response:
         """Describe an asset: its owner, columns, tags, masks and neighbours."""
-        seen = browser(caller)
-        try:
-            name = Lookup.of(Catalog(format=FORMAT, assets=seen.assets)).asset(asset)
-        except UsageError as error:
-            raise Declined(404, str(error).removesuffix(" Search with: onetruth find WORDS")) from None
-        return _sent(seen.asset(name), caller, request)
+        return await answered(desk, questions.AssetQuestion(asset=asset), caller, request)
 
+    @app.get(f"{API}/lineage", response_model=Lineage, responses=UNCHANGED)
+    async def lineage(caller: Calling, request: Request, subject: Around = None) -> Response:
+        """Get the lineage of assets and columns."""
+        return await answered(desk, questions.LineageQuestion(subject=subject), caller, request)
 
-def _fitting(seen: Browser, words: str) -> list[str]:
-    """An asset also fits by one of its columns."""
-    holders = {f"{name}.{column.name}": name for name, asset in seen.assets.items() for column in asset.columns}
-    hits = find(Catalog(format=FORMAT, assets=seen.assets), words, len(holders) + len(seen.assets) + 1).hits
-    return list(dict.fromkeys(hit.name if hit.kind == "asset" else holders[hit.name] for hit in hits))
+    @app.get(f"{API}/trace/{{column:path}}", response_model=Trace, responses=UNCHANGED)
+    async def trace(column: Name, caller: Calling, request: Request) -> Response:
+        """Trace a column back to its sources."""
+        return await answered(desk, questions.TraceQuestion(column=column), caller, request)
 
-
-def _sent(value: Value, caller: Caller, request: Request) -> Response:
-    most = in_bytes(caller.moment.settings.server.max_answer)
-    return response_of(reply_of([value.model_dump_json()], JSON, most), request)
+    @app.get(f"{API}/impact/{{subject:path}}", response_model=Impact, responses=UNCHANGED)
+    async def impact(subject: Name, caller: Calling, request: Request) -> Response:
+        """List what a change to an asset or a column would reach."""
+        return await answered(desk, questions.ImpactQuestion(subject=subject), caller, request)

@@ -94,7 +94,7 @@ def _add_listings(router: APIRouter) -> None:
 
 def _add_tables(router: APIRouter, desk: Desk) -> None:
     # Links lead to older releases too, whose policies must not push out the current one.
-    past = Served(desk.project.root)
+    past = Served(desk.project.origin)
 
     @router.head(_TABLE)
     @router.get(f"{_TABLE}/version")
