@@ -5,9 +5,10 @@ import json
 import numpy as np
 
 from onetruth.mastering.matching.comparing import LEVELS, MISSING
+from onetruth.mastering.matching.doubts import doubts
 from onetruth.mastering.matching.engine import Scored
 from onetruth.mastering.matching.records import Records
-from onetruth.mastering.matching.scoring import field_evidence, may_be_relatives, other_evidence
+from onetruth.mastering.matching.scoring import IN_DOUBT, field_evidence, other_evidence
 
 
 def evidence_of(records: Records, scored: Scored) -> list[str]:
@@ -16,9 +17,9 @@ def evidence_of(records: Records, scored: Scored) -> list[str]:
     by_field, others = field_evidence(model, records, compared), other_evidence(model, records, compared)
     if records.goes_by_text:
         by_field[:, records.fields.index(records.naming[0])] += others.pop("wording")
-    else:
-        total = model.bias + by_field.sum(axis=1)
-        others["one household"] = np.minimum(0, scored.log_odds - total) * may_be_relatives(records, compared.levels)
+    for about, holds in doubts(records, compared).items():
+        total = model.bias + by_field.sum(axis=1) + sum(others.values())
+        others[about] = np.minimum(0, IN_DOUBT - total) * holds
     others["earlier answers"] = scored.log_odds - model.bias - by_field.sum(axis=1) - sum(others.values())
     names = [field.name for field in records.fields]
     rows = zip(compared.levels.tolist(), by_field.tolist(), np.column_stack([*others.values()]).tolist(), strict=True)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from onetruth.config.masters import Master
 from onetruth.mastering.evidence import evidence_of
 from onetruth.mastering.identities import History, identify
-from onetruth.mastering.matching.arrays import Floats, Ints, unpacked
+from onetruth.mastering.matching.arrays import Flags, Floats, Ints, unpacked
 from onetruth.mastering.matching.clustering import Ruling
 from onetruth.mastering.matching.engine import Matching, Scored, match
 from onetruth.mastering.matching.passes import PASSES, STEWARD, without_stand_ins
@@ -19,7 +19,7 @@ from onetruth.mastering.memory import Memory, Summary, by_record, links_of, ques
 from onetruth.state.mastering import Decision
 from onetruth.values import digest
 
-METHOD = 1
+METHOD = 2
 """Raise it when scores would come out differently, and every project's next run learns its model again."""
 LESSON = 10
 """The model is learnt again with every so many answers, so that one answer does not score every pair again."""
@@ -77,12 +77,12 @@ def master_records(
         **_ids(histories),
         score=pa.array(scores, mask=passes < 0),
         matched_by=pa.array(PASSES).take(pa.array(passes, mask=passes < 0)),
-        missing=_missing(master, records, table),
+        **_lacking(master, records, table),
         changed_in=np.where(is_unchanged, memory.numbers("changed_in", recalled.rows), summary.run),
         content=contents,
         fingerprint=fingerprints,
         links=links_of(matching.kept, recalled.keys),
-        questions=_questions(records, matching, recalled.keys),
+        **_questions(records, matching, recalled.keys),
     )
     absent = rows_with(len(gone), record=memory.numbers("record", gone), **_ids(left))
     return pa.concat_tables([rows_with(1, record=[0], summary=[summary.model_dump_json()]), present, absent])
@@ -90,7 +90,7 @@ def master_records(
 
 def _what_scores(master: Master) -> object:
     """Not the sources' names, which may change while their records stay."""
-    settings = master.model_dump(include={"conflicts", "legal_forms", "placeholders"})
+    settings = master.model_dump(include={"conflicts", "merge_above", "legal_forms", "placeholders"})
     return settings, list(master.fields.items()), [source.unique for source in master.sources]
 
 
@@ -144,18 +144,29 @@ def _best_links(matching: Matching, rulings: Sequence[Ruling]) -> tuple[Floats, 
     return np.where(passes == STEWARD, 1, scores), passes
 
 
-def _missing(master: Master, records: Records, table: pa.Table) -> pa.Array:
-    """A carried attribute is missing only if it is blank: nothing is known of what its values mean."""
+def _lacking(master: Master, records: Records, table: pa.Table) -> dict[str, pa.Array]:
+    """Each record's attributes that have no value, and those whose value is not matched on but may yet be true.
+
+    A carried attribute is missing only if it is blank: nothing is known of what its values mean.
+    """
     trimmed = (pc.utf8_trim_whitespace(table[name].cast(pa.string()).fill_null("")) for name in master.carry)
-    blank = [*(field.codes == 0 for field in records.fields), *(pc.equal(each, "").to_numpy() for each in trimmed)]
-    rows, columns = np.nonzero(np.column_stack(blank))
-    return by_record(rows, len(records), pa.array(master.attributes).take(columns))
+    missing = [*(field.blank for field in records.fields), *(pc.equal(each, "").to_numpy() for each in trimmed)]
+    suspect = [(field.codes == 0) & ~field.blank for field in records.fields]
+
+    def named(flags: list[Flags]) -> pa.Array:
+        rows, columns = np.nonzero(np.column_stack(flags))
+        return by_record(rows, len(records), pa.array(master.attributes).take(columns))
+
+    return {"missing": named(missing), "suspect": named(suspect)}
 
 
-def _questions(records: Records, matching: Matching, keys: Ints) -> pa.Array:
+def _questions(records: Records, matching: Matching, keys: Ints) -> dict[str, pa.Array]:
     rows, kept = np.flatnonzero(matching.queued | matching.doubtful), matching.kept
     left, right = unpacked(kept.compared.pairs[rows])
     names = [f"{pair & 0xFFFFFFFFFFFF:012x}" for pair in (keys[left] + keys[right]).tolist()]
     evidence = evidence_of(records, Scored(kept.model, kept.compared[rows], kept.log_odds[rows]))
     scores = matching.scores[rows].round(4)
-    return questions_of(left, len(keys), names, keys[right], scores, matching.doubtful[rows], evidence)
+    return {
+        "questions": questions_of(left, len(keys), names, keys[right], scores, matching.doubtful[rows]),
+        "evidence": by_record(left, len(keys), pa.array(evidence, pa.string())),
+    }

@@ -26,16 +26,17 @@ _LINK = pa.struct(
         ("levels", pa.list_(pa.int32())),
         ("likeness", pa.float32()),
         ("other_numbers", pa.bool_()),
+        ("other_words", pa.bool_()),
         ("lead", pa.float32()),
     ]
 )
+_MEASURES = ("likeness", "other_numbers", "other_words", "lead")
 _QUESTION = pa.struct(
     [
         ("pair", pa.string()),
         ("record", pa.int64()),
         ("score", pa.float64()),
         ("merged", pa.bool_()),
-        ("evidence", pa.string()),
     ]
 )
 SCHEMA = pa.schema(
@@ -48,11 +49,13 @@ SCHEMA = pa.schema(
         ("score", pa.float64()),
         ("matched_by", pa.string()),
         ("missing", pa.list_(pa.string())),
+        ("suspect", pa.list_(pa.string())),
         ("changed_in", pa.int64()),
         ("content", pa.int64()),
         ("fingerprint", pa.int64()),
         ("links", pa.list_(_LINK)),
         ("questions", pa.list_(_QUESTION)),
+        ("evidence", pa.list_(pa.string())),
         ("summary", pa.string()),
     ]
 )
@@ -129,7 +132,7 @@ class Memory:
         one = today[links.value_parent_indices().to_numpy()]
         other = today[pd.Index(self._keys).get_indexer(flat.field("record").to_numpy())]
         levels = flat.field("levels").flatten().to_numpy().astype(np.int8).reshape(len(flat), len(model.weights))
-        rest = (flat.field(name).to_numpy(zero_copy_only=False) for name in ("likeness", "other_numbers", "lead"))
+        rest = (flat.field(name).to_numpy(zero_copy_only=False) for name in _MEASURES)
         holds = (one >= 0) & (other >= 0)
         compared = Comparisons(packed(one, other), levels, *rest)
         return Scored(model, compared[holds], flat.field("log_odds").to_numpy()[holds])
@@ -156,7 +159,7 @@ def links_of(kept: Scored, keys: Ints) -> pa.Array:
     left, right = unpacked(compared.pairs)
     width = compared.levels.shape[1]
     levels = pa.ListArray.from_arrays(np.arange(len(left) + 1, dtype=np.int32) * width, compared.levels.ravel())
-    columns = (keys[right], kept.log_odds, levels, compared.likeness, compared.other_numbers, compared.lead)
+    columns = (keys[right], kept.log_odds, levels, *(getattr(compared, name) for name in _MEASURES))
     return by_record(left, len(keys), _structs(_LINK, columns))
 
 

@@ -76,6 +76,7 @@ def _properties(decisions: Decisions, master: Master) -> Iterator[dict[str, Any]
             # The fields choose which records share an ID, but an ID says nothing of them, so it takes no tag.
             meta["filters"] = [f"{records}.{name}" for name in master.attributes]
             columns = {name: {"inputs": [], "calculation": "made by matching"} for name in models.MATCHES}
+            columns |= {name: columns[name] | {"inputs": meta["filters"]} for name in models.TELLING}
             columns |= {name: {"inputs": [f"{records}.{name}"]} for name in ("source", "source_id")}
         key = _KEYS.get(part, models.RECORD_KEY)
         tests = [

@@ -27,7 +27,7 @@ def candidates(records: Records, fresh: Flags) -> Ints:
     for field in records.fields:
         if field.kind in ("identifier", "email", "phone") or field in records.naming:
             found += neighbours(records, field)
-    pairs = distinct(np.concatenate(found))
+    pairs = distinct(np.concatenate([np.zeros(0, np.int64), *found]))
     left, right = unpacked(pairs)
     return pairs[records.may_pair(left, right) & (fresh[left] | fresh[right])]
 

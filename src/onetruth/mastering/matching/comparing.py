@@ -27,6 +27,8 @@ class Comparisons:
     """How alike their text is, from 0 to 1."""
     other_numbers: Flags
     """Whether each name has a number that the other lacks, as two sizes or versions have."""
+    other_words: Flags
+    """Whether each name of a company has a word that the other lacks in any spelling."""
     lead: Floats
     """How much more alike they are than either is to another record of the other's source, if that is unique."""
 
@@ -41,8 +43,8 @@ class Comparisons:
 
 
 def no_comparisons(fields: int) -> Comparisons:
-    nothing = np.zeros(0, np.float32)
-    return Comparisons(np.zeros(0, np.int64), np.zeros((0, fields), np.int8), nothing, nothing > 0, nothing)
+    nothing, never = np.zeros(0, np.float32), np.zeros(0, bool)
+    return Comparisons(np.zeros(0, np.int64), np.zeros((0, fields), np.int8), nothing, never, never, nothing)
 
 
 class Comparer:
@@ -55,12 +57,16 @@ class Comparer:
         """`known` are the pairs compared before, among which these have their rivals."""
         left, right = unpacked(pairs)
         likeness = lead = np.zeros(len(pairs), np.float32)
-        other_numbers = likeness > 0
+        other_numbers = other_words = likeness > 0
+        if self._records.naming:
+            other_numbers = self._texts.other_numbers(left, right)
         if self._records.goes_by_text:
-            likeness, other_numbers = self._texts.of(left, right), self._texts.other_numbers(left, right)
+            likeness = self._texts.of(left, right)
+            if self._records.naming[0].kind == "organization":
+                other_words = self._texts.other_words(left, right, likeness > 0.3)
             every = np.concatenate([pairs, known.pairs]), np.concatenate([likeness, known.likeness])
             lead = leads(self._records, *every)[: len(pairs)]
-        return Comparisons(pairs, self.levels(left, right), likeness, other_numbers, lead)
+        return Comparisons(pairs, self.levels(left, right), likeness, other_numbers, other_words, lead)
 
     def levels(self, left: Ints, right: Ints) -> Ints:
         fields = self._records.fields
@@ -103,7 +109,7 @@ class Comparer:
         return levels
 
     def _shares_words(self, field: Field, one: Ints, other: Ints) -> Ints:
-        """`ada quill` is close to `quill ada`, and partly like `ada m quill`."""
+        """`ada quill` is close to `quill ada`, partly like `ada m quill`, and faintly like `bo quill`."""
         held = self._words(field)
         sizes = np.diff(held.indptr)
         levels = np.zeros(len(one), np.int64)
@@ -114,7 +120,8 @@ class Comparer:
             sizes[other[several]],
         )
         levels[several] = np.select(
-            [shared == np.maximum(first, second), shared == np.minimum(first, second)], [CLOSE, PARTIAL]
+            [shared == np.maximum(first, second), shared == np.minimum(first, second), shared > 0],
+            [CLOSE, PARTIAL, FAINT],
         )
         return levels
 

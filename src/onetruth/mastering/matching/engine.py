@@ -11,7 +11,7 @@ from onetruth.mastering.matching.arrays import Flags, Floats, Ints, among, disti
 from onetruth.mastering.matching.blocking import candidates
 from onetruth.mastering.matching.clustering import Clusters, Ruling, cross_checks, within_chains
 from onetruth.mastering.matching.comparing import Comparer, Comparisons, no_comparisons
-from onetruth.mastering.matching.passes import EXACT, FUZZY, passes_of, trusted_identifiers
+from onetruth.mastering.matching.passes import EXACT, FUZZY, named_otherwise, passes_of, trusted_identifiers
 from onetruth.mastering.matching.records import Records
 from onetruth.mastering.matching.scoring import Model, log_odds
 
@@ -38,7 +38,7 @@ class Matching:
     queued: Flags
     """Pairs that stay apart until a steward says otherwise."""
     doubtful: Flags
-    """Pairs that were merged, but only just."""
+    """Pairs that were merged, but only just, or on an identifier against their names."""
     pairs_scored: int
 
 
@@ -131,5 +131,6 @@ def _clustered(master: Master, records: Records, scored: Scored, rulings: Sequen
     best = np.zeros(len(records))
     np.maximum.at(best, np.concatenate([left[together], right[together]]), np.tile(scores[together], 2))
     holds_one_in = scores == np.minimum(best[left], best[right])
-    doubtful = together & holds_one_in & (scores < _SURE) & (ruled[left] != ruled[right])
+    weak = (scores < _SURE) | ((passes == EXACT) & named_otherwise(records, kept.compared))
+    doubtful = together & holds_one_in & weak & (ruled[left] != ruled[right])
     return Matching(labels, kept, scores, passes, queued, doubtful, count)

@@ -5,16 +5,21 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from rapidfuzz.distance import OSA
 from scipy.sparse import csr_matrix
 
 from onetruth.mastering.matching import terms
-from onetruth.mastering.matching.arrays import Flags, Floats, Ints, unpacked
+from onetruth.mastering.matching.arrays import Flags, Floats, Ints, packed, unpacked
 from onetruth.mastering.matching.records import Records
 
 _WEIGHTS = {"title": 1, "organization": 1, "person_name": 1, "identifier": 1, "address": 0.7, "phone": 0.7}
 _WEIGHTS |= {"email": 0.7, "text": 0.35, "place": 0.35}
 _NAME_SHARE = 0.45
-_NOT_NUMBERS = re.compile(r"[^0-9]+")
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
+_ORDINALS = {numeral: str(number) for number, numeral in enumerate(_ROMAN.split(), 1)} | {"sr": "1", "jr": "2"}
+# A single letter is a numeral only at the end, and a person's is an initial even there.
+_NUMBERS = re.compile(r"[0-9]+|(?<= )(?:[ivx]{2,5}\b|[ivx]$)")
+_GENERATIONS = re.compile(r"(?<= )(?:[js]r|iii?|iv)$")
 
 
 class Likeness:
@@ -36,6 +41,15 @@ class Likeness:
         differ: Flags = terms.overlap(self._numbers, self._numbers, one, other) < np.minimum(counts[one], counts[other])
         return differ
 
+    def other_words(self, left: Ints, right: Ints, wanted: Flags) -> Flags:
+        """It is false of the pairs that are not `wanted`, since it is slow."""
+        (codes, names), differ = self._names, np.zeros(len(left), bool)
+        rows = np.flatnonzero(wanted & (codes[left] != codes[right]))
+        places, pairs = pd.factorize(packed(codes[left[rows]], codes[right[rows]]))
+        named = ((names[pair >> 32], names[pair & 0xFFFFFFFF]) for pair in pairs.tolist())
+        differ[rows] = np.array([_lacks(one, other) and _lacks(other, one) for one, other in named], bool)[places]
+        return differ
+
     @cached_property
     def _names(self) -> tuple[Ints, list[str]]:
         first, *others = self._records.naming
@@ -52,13 +66,25 @@ class Likeness:
 
     @cached_property
     def _numbers(self) -> terms.Terms:
-        return terms.words([_NOT_NUMBERS.sub(" ", name).strip() for name in self._names[1]])
+        find = (_NUMBERS if self._records.goes_by_text else _GENERATIONS).findall
+        return terms.words([" ".join([_ORDINALS.get(n, n) for n in find(name)]) for name in self._names[1]])
 
     @cached_property
     def _whole(self) -> terms.Terms:
         fields = (field for field in self._records.fields if field.kind in _WEIGHTS)
         first, *others = (field.trigrams[field.codes] * np.float32(_WEIGHTS[field.kind]) for field in fields)
         return terms.weighted(csr_matrix(sum(others, first)))
+
+
+def _lacks(name: str, other: str) -> bool:
+    """Whether `other` has a word that `name` has not, even mistyped, shortened or run together."""
+    words, together = name.split(), name.replace(" ", "")
+    return any(word not in together and not any(_is_spelling(word, own) for own in words) for word in other.split())
+
+
+def _is_spelling(word: str, other: str) -> bool:
+    short, long = (word, other) if len(word) < len(other) else (other, word)
+    return long.startswith(short) or OSA.distance(word, other) <= 1 + (len(long) > 7)
 
 
 def leads(records: Records, pairs: Ints, likeness: Floats) -> Floats:

@@ -9,6 +9,7 @@ from rapidfuzz.process import cpdist
 from onetruth.mastering.matching.arrays import Flags, Floats, Ints, unpacked
 from onetruth.mastering.matching.blocking import neighbours
 from onetruth.mastering.matching.comparing import CLOSE, DIFFERENT, MISSING, SAME, Comparisons
+from onetruth.mastering.matching.doubts import in_doubt
 from onetruth.mastering.matching.records import Field, Records
 
 PASSES = ("model", "fuzzy", "exact", "steward")
@@ -18,11 +19,20 @@ MODEL, FUZZY, EXACT, STEWARD = range(len(PASSES))
 def passes_of(records: Records, compared: Comparisons) -> Ints:
     kinds, levels = np.array([field.kind for field in records.fields]), compared.levels
     names = levels[:, [field in records.naming for field in records.fields]]
-    one_name = (names >= CLOSE).all(axis=1) & bool(records.naming) & ~compared.other_numbers
+    one_name = (
+        (names >= CLOSE).all(axis=1) & bool(records.naming) & ~compared.other_numbers & ~in_doubt(records, compared)
+    )
     one_place = (levels[:, kinds == "address"] >= CLOSE).any(axis=1)
     telling = np.isin(kinds, ["date", "identifier", "email", "place", "postcode"])
     fuzzy = one_name & one_place & ~(levels[:, telling] == DIFFERENT).any(axis=1)
     return np.select([(levels[:, kinds == "identifier"] == SAME).any(axis=1), fuzzy], [EXACT, FUZZY]).astype(np.int8)
+
+
+def named_otherwise(records: Records, compared: Comparisons) -> Flags:
+    """Under one identifier, that is a change of name or a mistyped identifier."""
+    names = compared.levels[:, [field in records.naming for field in records.fields]]
+    otherwise: Flags = names.max(axis=1, initial=MISSING) == DIFFERENT
+    return otherwise
 
 
 def without_stand_ins(records: Records) -> Records:

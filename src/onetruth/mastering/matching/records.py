@@ -25,6 +25,8 @@ class Field:
     """Each record's place in `values`."""
     forms: Ints
     """Each record's legal form, as a number. 0 is none."""
+    blank: Flags
+    """Whether each record's value is a blank or a word for one. Others that are not matched on have the code 0 too."""
 
     @cached_property
     def counts(self) -> Ints:
@@ -77,10 +79,14 @@ def standardised(master: Master, table: pa.Table) -> Records:
     for name, kind in master.fields.items():
         coded = pc.dictionary_encode(table[name].cast(pa.large_string()).fill_null("").combine_chunks())
         values, forms = {"": 0}, {"": 0}
-        found = [standard(kind, text) for text in coded.dictionary.to_pylist()]
+        texts = coded.dictionary.to_pylist()
+        found = [standard(kind, text) for text in texts]
         codes = np.array([values.setdefault(value, len(values)) for value, _ in found], np.int32)
         legal = np.array([forms.setdefault(form, len(forms)) for _, form in found], np.int32)
+        blank = np.array(
+            [not each and standard.is_blank(kind, text) for text, (each, _) in zip(texts, found, strict=True)], bool
+        )
         rows = coded.indices.to_numpy()
-        fields.append(Field(name, kind, list(values), codes[rows], legal[rows]))
+        fields.append(Field(name, kind, list(values), codes[rows], legal[rows], blank[rows]))
     sources = pc.index_in(table["source"], pa.array([source.name for source in master.sources]))
     return Records(sources.to_numpy(), np.array([source.unique for source in master.sources]), tuple(fields))

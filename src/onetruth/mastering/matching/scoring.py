@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from onetruth.mastering.matching.arrays import Flags, Floats, Ints, unpacked
-from onetruth.mastering.matching.comparing import DIFFERENT, FAINT, MISSING, PARTIAL, SAME, Comparisons
+from onetruth.mastering.matching.arrays import Floats, unpacked
+from onetruth.mastering.matching.comparing import SAME, Comparisons
+from onetruth.mastering.matching.doubts import doubts, in_doubt
 from onetruth.mastering.matching.records import Records
 from onetruth.values import Value
 
@@ -11,7 +12,8 @@ SLOPE = 12.0
 """Log-odds for each unit of likeness."""
 UNSEEN = 100
 """Records that are supposed beyond those there are, so that a value is not common just because the table is small."""
-_IN_DOUBT = -0.5
+IN_DOUBT = -0.5
+"""The most that a pair in doubt gets, until answers teach otherwise."""
 
 
 class Model(Value):
@@ -33,8 +35,7 @@ def log_odds(model: Model, records: Records, compared: Comparisons) -> Floats:
     total: Floats = model.bias + field_evidence(model, records, compared).sum(axis=1)
     for weights in other_evidence(model, records, compared).values():
         total = total + weights
-    if not records.goes_by_text:
-        total = np.where(may_be_relatives(records, compared.levels), np.minimum(total, _IN_DOUBT), total)
+    total = np.where(in_doubt(records, compared), np.minimum(total, IN_DOUBT), total)
     return total + features(records, compared, total) @ np.array(model.taught) if model.taught else total
 
 
@@ -63,16 +64,8 @@ def other_evidence(model: Model, records: Records, compared: Comparisons) -> dic
     }
 
 
-def may_be_relatives(records: Records, levels: Ints) -> Flags:
-    """A household agrees on a surname and every part of an address, which outweighs a name or a birthday."""
-    kinds = np.array([field.kind for field in records.fields])
-    names, dates = levels[:, kinds == "person_name"], levels[:, kinds == "date"]
-    differ = ((names > MISSING) & (names <= FAINT)).any(axis=1) | (dates == DIFFERENT).any(axis=1)
-    doubtful: Flags = differ & ~(levels[:, np.isin(kinds, ["date", "identifier", "email"])] >= PARTIAL).any(axis=1)
-    return doubtful
-
-
 def features(records: Records, compared: Comparisons, untaught: Floats) -> Floats:
     agreement = np.array([0, -1, -0.5, 0, 0.5, 1], np.float32)[compared.levels]
     by_text = [5 * (compared.likeness - 0.6), 5 * compared.lead, compared.other_numbers] * records.goes_by_text
-    return np.column_stack([np.full(len(compared), 2.0), untaught.clip(-8, 8) / 8, *by_text, agreement])
+    doubted = doubts(records, compared).values()
+    return np.column_stack([np.full(len(compared), 2.0), untaught.clip(-8, 8) / 8, *by_text, *doubted, agreement])

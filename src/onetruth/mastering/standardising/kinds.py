@@ -19,8 +19,8 @@ _STANDARD: dict[Kind, Callable[[str], str]] = {
     "title": plain,
     "text": plain,
 }
-# Namibia's code, and two family names.
-_REAL = {("place", "NA"), ("person_name", "Na"), ("person_name", "Null")}
+# Namibia's code, and names that people have.
+_REAL = {("place", "NA"), *(("person_name", name) for name in ("Blank", "Na", "Nan", "Nil", "Null"))}
 
 
 class Standardiser:
@@ -31,6 +31,9 @@ class Standardiser:
     def __call__(self, kind: Kind, text: str) -> tuple[str, str]:
         """The standard form, which is empty for a blank or a placeholder, and an organization's legal form."""
         text = text.strip()
-        if plain(text) in self._placeholders and (kind, text) not in _REAL:
+        if self.is_blank(kind, text):
             return "", ""
         return self._forms.split(text) if kind == "organization" else (_STANDARD[kind](text), "")
+
+    def is_blank(self, kind: Kind, text: str) -> bool:
+        return plain(text) in self._placeholders and (kind, text.strip()) not in _REAL

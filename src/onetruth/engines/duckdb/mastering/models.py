@@ -50,17 +50,24 @@ MATCHES = {
     "score": "DOUBLE",
     "matched_by": "VARCHAR",
     "missing": "VARCHAR[]",
+    "suspect": "VARCHAR[]",
     "changed_in": "BIGINT",
     "content": "BIGINT",
     "fingerprint": "BIGINT",
     "links": "STRUCT(record BIGINT, log_odds DOUBLE, levels INTEGER[], likeness FLOAT, other_numbers BOOLEAN, "
-    "lead FLOAT)[]",
-    "questions": "STRUCT(pair VARCHAR, record BIGINT, score DOUBLE, merged BOOLEAN, evidence VARCHAR)[]",
+    "other_words BOOLEAN, lead FLOAT)[]",
+    "questions": "STRUCT(pair VARCHAR, record BIGINT, score DOUBLE, merged BOOLEAN)[]",
+    "evidence": "VARCHAR[]",
     "summary": "VARCHAR",
 }
 """The columns of the matching model, for a preview, which runs no Python."""
+TELLING = ("missing", "suspect", "content", "fingerprint", "links", "evidence")
+"""Those that say something of the values: whoever knows one birthday learns another from "born: same"."""
 RECORD_KEY = "source || ':' || source_id"
-_CRITERIA = {"recency": "_updated_at desc nulls last, _changed_in desc", "completeness": "len(_missing)"}
+_CRITERIA = {
+    "recency": "_updated_at desc nulls last, _changed_in desc",
+    "completeness": "len(_missing) + len(_suspect)",
+}
 
 
 def records(master: Master, relations: Mapping[str, str]) -> str:
@@ -92,10 +99,11 @@ from {_ref(master, "matches")}
 def queue(master: Master) -> str:
     return f"""
 with matched as (
-    select matches.record, records.source, records.source_id, matches.golden_id, matches.questions
+    select matches.record, records.source, records.source_id, matches.golden_id, matches.questions,
+        matches.evidence
     {_matched(master)}
 ),
-asked as (select record, unnest(questions) as question from matched)
+asked as (select record, unnest(questions) as question, unnest(evidence) as evidence from matched)
 select
     (asked.question).pair as pair,
     (asked.question).score as score,
@@ -106,7 +114,7 @@ select
     other.source as other_source,
     other.source_id as other_source_id,
     other.golden_id as other_golden_id,
-    (asked.question).evidence as evidence
+    asked.evidence
 from asked
 join matched as one on one.record = asked.record
 join matched as other on other.record = (asked.question).record
@@ -129,7 +137,8 @@ def golden(master: Master) -> str:
     return f"""
 with matched as (
     select records.source, records.source_id, {", ".join(f"records.{name}" for name in names.values())},
-        records._updated_at, matches.golden_id, matches.missing as _missing, matches.changed_in as _changed_in
+        records._updated_at, matches.golden_id, matches.missing as _missing, matches.suspect as _suspect,
+        matches.changed_in as _changed_in
     {_matched(master)}
 ),
 ranked as (
@@ -153,7 +162,8 @@ def _ranks(master: Master) -> Iterator[str]:
         priority = f"list_position([{', '.join(map(literal, master.priority(name)))}], source)"
         order = [_CRITERIA.get(each, priority) for each in master.survivorship.get(name, Survivorship()).by]
         lacks = f"(list_contains(_missing, {literal(name)}) or {identifier(name)} is null)"
-        window = f"partition by golden_id order by {lacks}, {', '.join(order)}, {priority}, source_id"
+        last = f"{lacks}, list_contains(_suspect, {literal(name)})"
+        window = f"partition by golden_id order by {last}, {', '.join(order)}, {priority}, source_id"
         yield f"row_number() over ({window}) = 1 and not {lacks} as _wins_{number}"
 
 

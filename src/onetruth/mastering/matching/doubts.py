@@ -1,0 +1,40 @@
+"""Pairs that look alike in a way that two different entities often do. The model leaves them to a steward."""
+
+import numpy as np
+
+from onetruth.mastering.matching.arrays import Flags, Ints, unpacked
+from onetruth.mastering.matching.comparing import CLOSE, DIFFERENT, FAINT, MISSING, PARTIAL, SAME, Comparisons
+from onetruth.mastering.matching.records import Records
+
+
+def doubts(records: Records, compared: Comparisons) -> dict[str, Flags]:
+    """By the words that a steward reads."""
+    if not records.naming:
+        return {}
+    kinds = np.array([field.kind for field in records.fields])
+
+    def levels(*wanted: str) -> Ints:
+        return compared.levels[:, np.isin(kinds, wanted)]
+
+    kind = records.naming[0].kind
+    names = levels(kind)
+    is_personal = (levels("date", "identifier") >= PARTIAL).any(axis=1)
+    found = {"no name": (names == MISSING).all(axis=1) & ~is_personal & ~(levels("email") == SAME).any(axis=1)}
+    if kind in ("organization", "person_name"):
+        found["one of a series"] = compared.other_numbers
+    if kind == "organization":
+        # Companies of a group share an office. A shop or a school, which has no legal form, is known by its premises.
+        forms, (left, right) = records.naming[0].forms, unpacked(compared.pairs)
+        one_site = (levels("address", "phone") >= CLOSE).any(axis=1) & (forms[left] == 0) & (forms[right] == 0)
+        found["sister companies"] = compared.other_words & ~one_site
+    if kind == "person_name":
+        # A household agrees on a surname and every part of an address, which outweighs a name or a birthday.
+        differ = ((names > MISSING) & (names <= FAINT)).any(axis=1) | (levels("date") == DIFFERENT).any(axis=1)
+        one_mailbox = (levels("email") >= PARTIAL).any(axis=1) & (names.max(axis=1) != DIFFERENT)
+        found["one household or office"] = differ & ~is_personal & ~one_mailbox
+    return found
+
+
+def in_doubt(records: Records, compared: Comparisons) -> Flags:
+    doubted: Flags = np.logical_or.reduce([np.zeros(len(compared), bool), *doubts(records, compared).values()])
+    return doubted
