@@ -198,6 +198,7 @@ def test_a_stray_value_in_another_column_changes_nothing():
 def test_a_dead_letter_tells_all_but_the_value():
     landed = land('id;amount;day;\n1;2;2025-01-01;\n2;secret;;\n3;"x";y;\n', {"amount": "double", "day": "date"})
     assert landed.dead[0] == {
+        "id": "7-1",
         "source": "shop.orders",
         "batch_id": "7",
         "file": "orders.csv",

@@ -87,6 +87,8 @@ class _Level:
     """In a PIVOT: before its ON (pivot), in a term of the ON (on), or after that term's IN (in)."""
     term: int = 0
     """The piece that the term follows."""
+    closing: str = ""
+    """What must stand before its closing bracket."""
 
 
 def _with_pivot_values(sql: str) -> str:
@@ -95,7 +97,7 @@ def _with_pivot_values(sql: str) -> str:
     Only brackets and that list are put in, between DuckDB's own tokens, so the tree names all that the query does.
     """
     pieces: list[str] = []
-    levels = [_Level()]
+    levels, last = [_Level()], ""
     for sign, text in (*_signs(sql), (";", "")):
         level = levels[-1]
         if level.state in ("on", "in") and (sign in _ENDS_A_PIVOT or sign == ","):
@@ -109,13 +111,15 @@ def _with_pivot_values(sql: str) -> str:
             level.state = "in"
         elif sign in ("pivot", "pivot_wider"):
             level.state = "pivot"
-        elif sign in ("select", "from", "with") and len(levels) > 1 and levels[-2].state == "in":
-            levels[-2].state = "on"  # its values come from a query, which makes the IN an ordinary expression
+        elif sign in ("select", "from", "with") and last == "(" and levels[-2].state == "in":
+            pieces.append("null, (")  # the query that gives its values becomes one of a list
+            level.closing = "\n)"
         if sign in ("(", "[", "{", "case"):
             levels.append(_Level())
         elif sign in (")", "]", "}", "end") and len(levels) > 1:
-            levels.pop()
+            pieces.append(levels.pop().closing)
         pieces.append(text)
+        last = last if text.isspace() else sign
     return "".join(pieces)
 
 
