@@ -32,7 +32,7 @@ from {{ source('reg', 'wells') }} where depth > 50
 """
 ONTOLOGY = """
 domains:
-  - {name: mining, version: 2.1.0, owner: geology}
+  - {name: mining, version: 2.1.0, owner: geology, tier: 2, certified: true}
 entities:
   - name: company
     asset: reg.companies

@@ -105,11 +105,10 @@ def test_a_row_policy_reaches_only_what_is_made_from_its_asset(mine):
 def test_new_decisions_protect_before_the_next_run(mine, tmp_path):
     project = mine.copy(tmp_path / "copy")
     project.edit(FILE, "{name: permit_no}", "{name: permit_no, sensitivity: [pii_direct]}")
+    numbers = "select distinct permit_no from gold.permits"
+    assert set(project.column(numbers, "jo")).isdisjoint(mine.column(numbers, "jo"))
     policy = {"name": "own_name", "assets": ["silver.reg__companies"], "column": "name", "attribute": "region"}
     project.write("governance/more.yml", {"row_policies": [policy]})
-    assert project.column("select distinct permit_no from gold.permits", "jo") != mine.column(
-        "select distinct permit_no from gold.permits", "jo"
-    )
     # Its own side has a copy of the column, but the parent's label would show unfiltered.
     with pytest.raises(Refusal, match="own_name"):
         project.sql("from silver.company__subsidiary_of", "ana")
@@ -129,6 +128,11 @@ def test_the_glossary_is_in_the_catalog(mine):
     assert [(hit.kind, hit.name) for hit in mine.find("copper").hits] == [("term", "metal.CU")]
     assert "in reg: 1" in mine.call("describe", "metal.CU").stdout
     assert mine.describe("subsidiaries").from_properties == ("company.parent_id",)
+
+
+def test_a_domain_gives_its_models_their_tier_and_certifies_those_for_readers(mine):
+    named = "where name in ('silver.edge__subsidiary_of', 'silver.link__subsidiary_of__to') order by name"
+    assert mine.rows(f"select tier, certified from governance.assets {named}") == [[2, True], [2, False]]
 
 
 def test_bronze_has_its_relationships_as_iceberg_properties(mine):
@@ -155,9 +159,14 @@ def test_a_broken_cardinality_or_a_wrong_column_blocks_and_names_its_line(mine, 
     project.edit(FILE, "to: nation}", "to: nation, orphans: fail}")
     project.edit(FILE, "permit.well_number", "permit.well_no")
     lines = (project.root / FILE).read_text().splitlines()
-    place = {word: f"{FILE}:{n}" for word in ("people}", "well_no") for n, line in enumerate(lines, 1) if word in line}
+    place = {
+        word: f"{FILE}:{n}"
+        for word in ("inverse: people", "well_no")
+        for n, line in enumerate(lines, 1)
+        if word in line
+    }
     said = project.blocked()
-    assert f"works_for_is_one_to_one_at_from 1 row fails (declared at {place['people}']})" in said
+    assert f"works_for_is_one_to_one_at_from 1 row fails (declared at {place['inverse: people']})" in said
     assert "subsidiary_of_is_many_to_one_at_to 2 rows fail" in said
     assert "site__lies_in_has_no_unmapped_codes 1 row fails" in said
     assert f'{place["well_no"]}: gold.permits has no column "well_no".' in said

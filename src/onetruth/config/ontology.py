@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from onetruth.config.labels import Tier
 from onetruth.errors import suggest
 from onetruth.values import Value
 
@@ -44,6 +45,9 @@ class Domain(Value):
     version: str
     description: str | None = None
     owner: str | None = None
+    tier: Tier | None = None
+    certified: bool = False
+    """With `tier`, said of the models that are generated for it."""
 
 
 class Term(Value):

@@ -45,12 +45,18 @@ def _properties(model: Model, decisions: Decisions) -> dict[str, Any]:
     subjects = (
         e for e in decisions.entities if isinstance(declared, Relationship) and e.name.lower() == declared.subject
     )
-    meta = {
+    domain = next((each for each in decisions.domains if each.name == declared.domain), None)
+    labels = {
         "layer": model.layer,
         "owner": next(filter(None, (each.owner for each in (declared, *subjects))), None),
         "domain": declared.domain,
-        "ontology_version": next((each.version for each in decisions.domains if each.name == declared.domain), None),
+        "ontology_version": domain and domain.version,
     }
+    meta: dict[str, Any] = {key: sql.verbatim(value) for key, value in labels.items() if value}
+    if domain and domain.tier:
+        meta["tier"] = domain.tier
+    if domain and domain.certified and not model.is_plumbing:
+        meta["certified"] = True
     columns: list[dict[str, Any]] = [
         _described(name, model.columns.get(name)) | _tests([test for test in model.tests if test.column == name])
         for name in dict.fromkeys((*model.columns, *(test.column for test in model.tests)))
@@ -59,7 +65,7 @@ def _properties(model: Model, decisions: Decisions) -> dict[str, Any]:
     properties: dict[str, Any] = {
         "name": model.name,
         "description": sql.verbatim(model.description),
-        "config": {"meta": {key: sql.verbatim(value) for key, value in meta.items() if value}},
+        "config": {"meta": meta},
     }
     return properties | ({"columns": columns} if columns else {})
 

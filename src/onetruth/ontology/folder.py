@@ -1,6 +1,6 @@
 """Brings the generated folders up to date. A file is onetruth's only while its first line vouches for the rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,13 +16,26 @@ class Changes:
     removed: Sequence[str]
     notices: Sequence[str]
 
-    def apply(self) -> None:
-        for name, text in self.written.items():
-            with replacing(self.root / name) as draft:
-                draft.write_bytes(signed(name, text).encode())
-        for name in self.removed:
-            (self.root / name).unlink(missing_ok=True)
-        for folder in {(self.root / name).parent for name in self.removed}:
+    def apply(self, verify: Callable[[], None] = lambda: None) -> None:
+        """If `verify` raises, every file is put back."""
+        paths = [self.root / name for name in (*self.written, *self.removed)]
+        before = {path: path.read_bytes() if path.is_file() else None for path in paths}
+        written = {self.root / name: signed(name, text).encode() for name, text in self.written.items()}
+        self._put(dict.fromkeys(paths) | written)
+        try:
+            verify()
+        except BaseException:
+            self._put(before)
+            raise
+
+    def _put(self, contents: Mapping[Path, bytes | None]) -> None:
+        for path, content in contents.items():
+            if content is None:
+                path.unlink(missing_ok=True)
+            else:
+                with replacing(path) as draft:
+                    draft.write_bytes(content)
+        for folder in {path.parent for path, content in contents.items() if content is None}:
             if not any(folder.iterdir()) and not folder.is_symlink():
                 folder.rmdir()
 

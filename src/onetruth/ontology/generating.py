@@ -1,7 +1,7 @@
 """`onetruth generate`: from the ontology to dbt's files."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from onetruth.config.governance import Governance
@@ -27,12 +27,15 @@ class Generated(Value):
     notices: tuple[str, ...]
 
 
-def generate(root: Path, governance: Governance, check: bool = False) -> Generated:
+def generate(
+    root: Path, governance: Governance, check: bool = False, gate: Callable[[], None] = lambda: None
+) -> Generated:
+    """`gate` sees the new files, since a model may read one, and can refuse them."""
     project, compiler = _compiler(root, governance)
     wanted = generated_files(governance.decisions, project, compiler)
     needed = changes(root, (project.models, project.macros), wanted)
     if not check:
-        needed.apply()
+        needed.apply(gate)
     return Generated(
         current=not (check and (needed.written or needed.removed)),
         written=tuple(needed.written),

@@ -33,5 +33,10 @@ class Model:
     """Descriptions."""
 
     @property
+    def is_plumbing(self) -> bool:
+        """It is there for other models and their tests, and not for readers."""
+        return self.name.startswith("link__")
+
+    @property
     def asset(self) -> str:
         return f"{self.layer}.{self.name}"
