@@ -10,6 +10,7 @@ from decimal import Decimal
 from demo.running import answer, net_sales, onetruth, run
 
 import onetruth as api
+from onetruth.demo.template import seed_rows
 from onetruth.demo.tour import QUERY, SUGGESTIONS
 from onetruth.demo.world.invention import invent_world
 from onetruth.demo.world.orders import YEAR
@@ -58,13 +59,30 @@ def test_every_person_arrives_with_their_newest_job(example):
     assert "Head of Strategy" in jobs.values()
 
 
-def test_one_company_has_three_spellings(example):
+def test_three_spellings_become_one_company(example):
     company = invent_world().companies[0]
     names = " union ".join(
         f"select name from silver.{table} where registration = '{company.registration}'"
         for table in ("crm__companies", "billing__accounts", "filings__companies")
     )
-    assert len(api.open(example).sql(names).rows) == 3
+    project = api.open(example)
+    assert len(project.sql(names).rows) == 3
+    golden = project.sql("select name, record_count from silver.master__company").rows
+    assert sorted(golden) == sorted([each.legal_name, 3] for each in invent_world().companies)
+
+
+def test_the_graph_finds_the_subsidiaries_that_operate_in_a_region(example):
+    def group(company):
+        return group(company.parent) if company.parent else company
+
+    world, project = invent_world(), api.open(example)
+    in_emea = {row["country"] for row in seed_rows("countries") if row["region"] == "EMEA"}
+    for top in (company for company in world.companies if not company.parent):
+        sites = (site for site in world.sites if group(site.operator) == top and site.country in in_emea)
+        found = project.graph(
+            "company", top.legal_name, follow="subsidiaries+", where="operates.located_in.region=EMEA", user="ana"
+        )
+        assert {row[1] for row in found.rows} == {site.operator.legal_name for site in sites}
 
 
 def test_lineage_is_whole_and_carries_the_tags_to_gold(example):

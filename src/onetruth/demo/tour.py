@@ -30,5 +30,13 @@ SUGGESTIONS = (
         purpose="What does an analyst for one region see of them?",
         arguments=("sql", "from gold.contacts limit 3", "--as", "ana"),
     ),
+    Suggestion(
+        purpose="Which subsidiaries of Brannoch, at any depth, operate assets in EMEA?",
+        arguments=(
+            *("graph", "company", "Brannoch Resources"),
+            *("--follow", "subsidiaries+", "--where", "operates.located_in.region=EMEA"),
+        ),
+    ),
+    Suggestion(purpose="What do the rules say of this project?", arguments=("check",)),
     Suggestion(purpose="Edit a model or add a file to landing/, then publish the change:", arguments=("run",)),
 )

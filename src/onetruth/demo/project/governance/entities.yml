@@ -16,6 +16,7 @@ entities:
     description: A legal entity, which may be a customer, an operator of assets, or both.
     owner: sales-ops
     steward: data-platform
+    domain: research
     key: [registration]
     attributes:
       - {name: name, definition: What a company is called., sensitivity: [public]}
@@ -26,5 +27,8 @@ entities:
     description: A mine or field that produces one commodity.
     owner: research
     steward: data-platform
+    domain: research
+    asset: silver.survey__sites
     attributes:
+      - {name: name, definition: What an asset is called., sensitivity: [public]}
       - {name: capacity, definition: What an asset can produce in a year., sensitivity: [licensed]}

@@ -27,6 +27,15 @@ products:
     freshness: 100d
     assets: [gold.companies, gold.production_assets]
 
+  - name: company_graph
+    description: Companies under their golden IDs, their subsidiaries, and the assets that they operate.
+    owner: research
+    steward: data-platform
+    domain: research
+    subject: ownership
+    freshness: 100d
+    assets: [silver.node__*, silver.edge__*, silver.vocabulary__*]
+
 assets:
   - {name: gold.net_sales_v1, tier: 2}
   - {name: gold.net_sales_v2, tier: 1, certified: true}
