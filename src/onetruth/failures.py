@@ -1,5 +1,6 @@
 """One reason why a release is blocked."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from onetruth.values import Value
@@ -17,6 +18,10 @@ class Failure(Value):
     """How many rows fail. `rows` holds the first of them."""
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[Any, ...], ...] = ()
+
+
+def only_tests(failures: Iterable[Failure]) -> bool:
+    return all(failure.kind == "test" for failure in failures)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -136,3 +136,30 @@ def test_a_blocked_run_and_its_drift_close_when_the_file_is_withdrawn(shop, web)
     shop.withdraw(delivery.batch)
     shop.run()
     assert shop.monitor().closed == [1, 2]
+
+
+def test_only_the_rows_that_readers_see_keep_an_incident_open(shop):
+    checks = [
+        {"kind": "range", "column": "amount", "max": 100, "on_failure": "warn"},
+        {"kind": "range", "column": "amount", "max": 1000, "name": "absurd"},
+    ]
+    shop.edit("governance/sources.yml", "key: [order_id]", f"key: [order_id]\n    checks: {json.dumps(checks)}")
+    shop.publish()
+    deliver(shop, DAYS, rows=1, amount="5000")
+    (delivery,) = shop.run().landed
+    assert [incident.kind for incident in look(shop).incidents] == ["blocked"]
+    shop.withdraw(delivery.batch)
+    shop.run()
+    assert look(shop).incidents == [] and {check.status for check in shop.quality().checks} == {"passed"}
+
+    deliver(shop, DAYS + 1, rows=1, amount="500")
+    shop.edit("models/marts/regions.sql", "group by", "where false group by")
+    shop.model("marts/extra", "select 1 as one", materialized="table")
+    shop.publish()
+    days = "select value from governance.observability_metrics where asset = 'gold.regions' and metric = 'row_count'"
+    assert ("check", "silver.web__orders") in {(incident.kind, incident.asset) for incident in look(shop).incidents}
+    shop.rollback()
+    assert "check" not in {incident.kind for incident in look(shop).incidents}
+    assert shop.column(f"{days} order by measured_at")[-2:] == [0, 2]
+    stored = "select bytes > 0 from governance.build_log where asset = 'gold.extra' order by built_at"
+    assert shop.column(stored) == [True, None]

@@ -20,7 +20,8 @@ TABLES = {
         (2, null, null, null, null, null, null, null),
         (null, 'it''s', 'b@x.io.', 0.00, 0.00, 0.00, date '2026-02-27', 0.0),
         (null, 'EU', 'c@x.io', 5.00, 5.00, 0.00, date '2026-02-27', 2.0)
-    ) as t(id, "the region", email, total, items, tax, day, ratio)""",
+    ) as t(id, "the region", email, total, items, tax, day, ratio)
+    select *, day + interval 23 hours as moment""",
     "silver.sales": "from (values ('EU', 15.00), ('US', 20.10), ('ZA', 1.00)) as t(region, amount)",
 }
 
@@ -62,6 +63,10 @@ BY_REGION = {
         ({"kind": "range", "column": "id", "max": "1.5"}, 5, 2),
         ({"kind": "range", "column": "ratio", "min": 0}, 5, 1),
         ({"kind": "range", "column": "day", "min": "2026-03-01"}, 5, 2),
+        ({"kind": "range", "column": "day", "max": "2026-02-28"}, 5, 2),
+        ({"kind": "range", "column": "moment", "max": "2026-02-27"}, 5, 2),
+        ({"kind": "range", "column": "moment", "max": "2026-02-27 12:00:00"}, 5, 4),
+        ({"kind": "range", "column": "moment", "max": "9999-12-31"}, 5, 0),
         ({"kind": "pattern", "column": "email", "pattern": r"\w+@\w+\.io"}, 5, 2),
         ({"kind": "expression", "name": "adds_up", "expression": "items + tax = total -- gross"}, 5, 1),
         (

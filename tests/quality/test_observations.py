@@ -55,6 +55,8 @@ def test_odd_values_and_types_do_not_stop_a_profile(database, about):
 
 
 def test_only_the_partitions_that_changed_are_recorded(lake, database):
+    columns = [{"name": "N", "status": "source", "tags": ["confidential"]}]
+    catalog = Catalog(format=1, assets={"gold.t": {"name": "gold.t", "kind": "model", "columns": columns}})
     for stamp, rows in (("first", 30), ("second", 31)):
         query = f"select current_date - (n // 10)::int as day, n from range({rows}) as t(n)"
         table = store_query(lake, database, "gold.t", query, None)
@@ -67,12 +69,14 @@ def test_only_the_partitions_that_changed_are_recorded(lake, database):
                 Monitoring(partitions={"gold.t": "day"}),
                 RunStamp(stamp, "prod", NOW),
                 assets,
-                Catalog(format=1),
+                catalog,
             )
             assert profiler.profile_changed(print) == []
     with reading(lake) as reader:
         counts = f"from ({reader.rows(OBSERVABILITY_METRICS)}) where partition_day is not null and metric = 'row_count'"
         assert reader.database.run(f"select run_id, value {counts} order by 1") == [("first", 10)] * 3 + [("second", 1)]
+        means = f"select distinct labels from ({reader.rows(OBSERVABILITY_METRICS)}) where metric = 'mean'"
+        assert reader.database.run(means) == [(["confidential"],)]
 
 
 def test_files_stay_few_and_no_row_is_lost(lake, database):

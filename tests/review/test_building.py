@@ -30,6 +30,21 @@ def test_only_what_changed_is_built_and_its_rows_are_compared_by_key(shop):
     assert [found.name for found in shop.env_list().environments] == ["prod"] and shop.revenue() == 55
 
 
+def test_rows_are_compared_past_a_failed_test_and_a_base_that_fails_hides_nothing(shop):
+    check = "checks: [{kind: range, column: amount, max: 9}]"
+    shop.edit("governance/sources.yml", "key: [order_id]", f"key: [order_id]\n    {check}")
+    shop.edit(ORDERS, "amount,", "amount - 3 as amount,")
+    commit(shop.root)
+    shop.edit("models/marts/regions.sql", "sum(amount)", "2 * sum(amount)")
+    review = shop.review("main", build=True)
+    failures = [(failure.asset, failure.check) for failure in review.build.failures]
+    assert review.blocked and failures == [("silver.web__orders", "range_amount"), ("gold.sales", "no_refunds")]
+    assert [(c.name, c.before, c.after) for c in diffs(review)["gold.regions"].columns] == [
+        ("revenue", "25.00", "50.00")
+    ]
+    assert "no_refunds" in review.markdown and "50.00" in review.markdown and shop.revenue() == 55
+
+
 def test_a_change_cannot_unmask_its_own_diff(shop):
     more = """
         assets: [{name: stg_orders, columns: [{name: amount, sensitivity: [confidential]}]}]

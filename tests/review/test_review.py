@@ -74,6 +74,19 @@ def test_a_calculation_is_followed_to_columns_metrics_dashboards_and_their_owner
     ]
 
 
+def test_a_share_is_news_to_the_owner_of_what_it_offers_and_is_then_downstream(paper):
+    paper.govern("products: [{name: books, assets: [sales]}]", "products")
+    commit(paper.root)
+    paper.govern("shares: [{name: audit, owner: legal, recipient: ana, products: [books]}]", "shares")
+    review = paper.review("main")
+    assert [(s.who, s.direction, s.asset) for s in review.sight] == [(("share:audit (ana)",), "gains", "gold.sales")]
+    assert {reviewer.name for reviewer in review.reviewers} == {"finance", "legal"}
+    commit(paper.root)
+    review = staging(paper, "amount - tax as amount").review("main")
+    assert "| `share:audit` | share | directly | legal |" in review.markdown and review.sight == ()
+    assert "| `revenue` | metric | directly | finance |" in review.markdown
+
+
 def test_a_filter_reaches_rows_and_a_comment_nothing(paper):
     assert all(f.rows for f in staging(paper, rest="where amount > 0").review("main").downstream if f.kind == "asset")
     assert staging(paper, rest="-- Why.").review("main").downstream == ()

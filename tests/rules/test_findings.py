@@ -160,10 +160,9 @@ def test_a_waiver_holds_until_it_expires_and_the_baseline_does_not_prolong_it(pa
     assert any("covers no finding" in n for n in paper.govern(WAIVER % ("view-depth", "2999-01-01")).check().notices)
 
 
-def test_a_gate_stops_the_action_that_it_names_and_spares_what_an_import_creates(paper):
+def test_a_gate_stops_the_action_that_it_names(paper):
     paper.govern("rules: [{name: needs-owner, blocks: [import, accept]}]")
     paper._gate("approve", ["gold.a"])
-    paper._gate("import", ["gold.a"], created=["gold.a"])
     for action, subject in (("import", "gold.a"), ("accept", "gold.a.id")):
         with pytest.raises(Refusal, match=r"gold\.a has no owner") as refusal:
             paper._gate(action, [subject])

@@ -3,6 +3,7 @@
 import pytest
 from paper import commit
 
+from onetruth import Refusal
 from onetruth.dbt.client import Dbt
 from onetruth.rules.formats import to_annotations
 
@@ -72,6 +73,31 @@ def test_a_rule_that_blocks_a_build_stops_it_before_anything_is_built(shop):
     shop.write("governance/more.yml", "rules: [{name: select-star, blocks: [build]}]")
     shop.model("all_orders", "select * from {{ ref('stg_orders') }} where error('built')", materialized="table")
     assert [(failure.kind, failure.check) for failure in shop.run().failures] == [("rule", "select-star")]
+
+
+def test_an_import_gate_holds_later_deliveries_but_not_the_one_that_creates_the_asset(shop):
+    shop.write("governance/more.yml", "rules: [{name: needs-owner, blocks: [import]}]")
+    shop.source("web.clicks", {"id": "bigint"})
+    shop.write("landing/clicks/first.csv", "id\n1\n")
+    shop.publish()
+    shop.write("landing/clicks/second.csv", "id\n2\n")
+    assert [(failure.asset, failure.check) for failure in shop.run().failures] == [
+        ("silver.web__clicks", "needs-owner")
+    ]
+    shop.source("web.clicks", {"id": "bigint"}, owner="web")
+    assert shop.publish().landed == [] and shop.value("select count(*) from silver.web__clicks") == 2
+
+
+def test_a_build_gate_on_the_ontology_stops_generate_and_leaves_no_file(project):
+    vocabularies = [{"name": "size", "terms": [{"code": "S", "label": "Small"}]}]
+    rules = [{"name": "needs-owner", "blocks": ["build"]}]
+    project.model("a", "select 1 as n")
+    project.write("governance/all.yml", {"entities": [{"name": "shoe"}], "vocabularies": vocabularies, "rules": rules})
+    with pytest.raises(Refusal, match="shoe has no owner"):
+        project.generate()
+    assert [path.name for path in (project.root / "models").iterdir()] == ["a.sql"]
+    project.edit("governance/all.yml", '"shoe"', '"shoe", "owner": "stock"')
+    assert project.generate().written
 
 
 def test_a_written_out_star_keeps_odd_names_and_the_rest_of_the_file(project):

@@ -17,7 +17,7 @@ from onetruth.dbt.client import Dbt
 from onetruth.dbt.graph import Order, Outcome
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.syntax import skim
-from onetruth.failures import Failure
+from onetruth.failures import Failure, only_tests
 from onetruth.lake.scores import Score
 from onetruth.lake.store import Lake, Progress
 from onetruth.state.records import Asset, Contents, Reads
@@ -57,7 +57,7 @@ class Builder:
                 edges, plan = self._plan()
                 if not self._must_run_again(assumed, tried, edges, plan):
                     scores, seconds = (
-                        scores_of(database, self._units, outcomes),
+                        scores_of(database, self._units, outcomes, plan.tests),
                         seconds_by_asset(self._units, outcomes),
                     )
                     built = self._finish(database, plan, outcomes, seen, store)
@@ -97,7 +97,8 @@ class Builder:
         }
         then = {step.unit.node.id: step.unit.quarantine.sql for step in steps if step.unit.quarantine}
         as_tables = (*then, *(step.unit.node.id for step in steps if _is_volatile_view(step.unit)))
-        return self._dbt.build(Order(tuple(after), after, as_tables, self._choices.full_refresh, then=then))
+        refresh, go_on = self._choices.full_refresh, self._choices.past_failed_tests
+        return self._dbt.build(Order(tuple(after), after, as_tables, refresh, then=then, past_failed_tests=go_on))
 
     def _chosen(self, plan: Plan) -> list[Unit]:
         return [step.unit for step in plan.steps.values()] + [self._units.tests[test] for test in plan.tests]
@@ -130,15 +131,17 @@ class Builder:
         store: bool,
     ) -> Build:
         failures, warnings = audit(database, self._units, outcomes)
-        if failures or not store:
+        is_whole = all(each.status != "skipped" for each in outcomes.values()) and only_tests(failures)
+        if not store or (failures and not (self._choices.past_failed_tests and is_whole)):
             return Build(failures=tuple(failures), warnings=tuple(warnings))
         keeper = Keeper(self._lake, database, self._units, plan, self._start)
         keeper.keep(outcomes, seen, self._progress)
+        passed = {name: recipe for name, recipe in plan.tests.items() if outcomes[name].status in ("done", "warned")}
         return Build(
-            contents=self._contents(plan, keeper.assets),
+            contents=self._contents(replace(plan, tests=passed), keeper.assets),
             built=tuple(plan.steps),
             tested=len(plan.tests),
-            failures=tuple(keeper.failures),
+            failures=(*failures, *keeper.failures),
             warnings=(*plan.notes, *warnings, *keeper.strays()),
         )
 

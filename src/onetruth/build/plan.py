@@ -22,6 +22,7 @@ class Choices:
     full_refresh: bool = False
     forward_only: bool = False
     rebuild: Collection[str] = ()
+    past_failed_tests: bool = False
 
 
 @dataclass(frozen=True)

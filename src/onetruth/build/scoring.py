@@ -9,14 +9,20 @@ from onetruth.dbt.graph import Outcome
 from onetruth.engines.duckdb.database import Database, QueryError
 from onetruth.engines.duckdb.relations import count_rows, select_all
 from onetruth.lake.scores import Score, Status, pass_rate
+from onetruth.state.records import Recipe
 
 _STATUSES: dict[str, Status] = {"done": "passed", "warned": "warned", "failed": "failed", "broken": "error"}
 _DIMENSIONS = {"unique": "uniqueness", "not_null": "completeness", "accepted_": "validity"}
 
 
-def scores_of(database: Database, units: Units, outcomes: Mapping[str, Outcome]) -> list[Score]:
-    ran = ((units.tests[node], outcome) for node, outcome in outcomes.items() if node in units.tests)
-    return [_score(database, units, test, outcome) for test, outcome in ran if outcome.status != "skipped"]
+def scores_of(
+    database: Database, units: Units, outcomes: Mapping[str, Outcome], recipes: Mapping[str, Recipe]
+) -> list[Score]:
+    return [
+        _score(database, units, units.tests[node], outcome, recipes[node])
+        for node, outcome in outcomes.items()
+        if node in recipes and outcome.status != "skipped"
+    ]
 
 
 def seconds_by_asset(units: Units, outcomes: Mapping[str, Outcome]) -> dict[str, float]:
@@ -29,7 +35,7 @@ def seconds_by_asset(units: Units, outcomes: Mapping[str, Outcome]) -> dict[str,
     return seconds
 
 
-def _score(database: Database, units: Units, test: Unit, outcome: Outcome) -> Score:
+def _score(database: Database, units: Units, test: Unit, outcome: Outcome, recipe: Recipe) -> Score:
     asset, status = units.subject_of(test), _STATUSES[outcome.status]
     failed = None if status == "error" else outcome.failing or int(status != "passed")
     checked = 1 if test.node.kind == "unit_test" else None
@@ -49,4 +55,5 @@ def _score(database: Database, units: Units, test: Unit, outcome: Outcome) -> Sc
         score=None if failed is None else pass_rate(checked or 0, failed),
         checked=checked,
         failed=failed,
+        inputs_hash=recipe.key,
     )

@@ -12,6 +12,7 @@ from onetruth.cli.pieces import table, text
 from onetruth.failures import counted
 
 if TYPE_CHECKING:
+    from onetruth.engines.duckdb.observed import LatestResult
     from onetruth.monitor.quality_report import Quality
     from onetruth.monitor.waterfall import Stage, Waterfall
 
@@ -20,7 +21,7 @@ _CAUSES = {
     "contract": "rejected by the contract",
     "deduplication": "replaced by a newer row with the same key",
     "quarantine": "kept out by a check",
-    "gold": "filtered out, or lost in a join, on the way to {asset}",
+    "gold": "filtered out, quarantined or lost in a join on the way to {asset}",
 }
 
 
@@ -77,11 +78,13 @@ def _checks(report: Quality) -> Iterator[RenderableType]:
     yield text((f"{len(report.checks) - len(troubled):,} of {counted(len(report.checks), 'check')} passed", "bold"))
     yield text((", ".join(f"{each.name} {_percent(each.score)}" for each in report.dimensions), "dim"), indent=2)
     if troubled:
-        rows = [
-            (c.asset or "", c.check, c.status, "" if c.score is None else _percent(c.score), f"{c.failed or 0:,}")
-            for c in troubled
-        ]
+        rows = [(check.asset or "", check.check, check.status, *_figures(check)) for check in troubled]
         yield _indented(table(("asset", "check", "status", "score", "failed"), rows, right=(3, 4)))
+
+
+def _figures(check: LatestResult) -> tuple[str, str]:
+    """One that could not be run has none."""
+    return ("", "") if check.score is None else (_percent(check.score), f"{check.failed or 0:,}")
 
 
 def _percent(share: float) -> str:

@@ -68,6 +68,8 @@ class Order:
     full_refresh: bool = False
     then: Mapping[str, str] = field(default_factory=dict)
     """SQL to run on a node's table as soon as it is built, before its own hooks."""
+    past_failed_tests: bool = False
+    """Whether what comes after a test that fails is built all the same."""
 
 
 @dataclass(frozen=True)

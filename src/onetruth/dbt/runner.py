@@ -3,7 +3,8 @@
 import json
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,11 @@ from typing import Any
 import yaml
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.artifacts.resources.v1.config import Hook
+from dbt.artifacts.schemas.results import NodeStatus
 from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt.config.runtime import RuntimeConfig
 from dbt.exceptions import UninstalledPackagesFoundError
+from dbt.task.build import BuildTask
 
 from onetruth.dbt.generated import point_sources_at_models, select_through_sources, shield_from_project_configs
 from onetruth.dbt.graph import Graph, Order, Outcome, Sketch
@@ -87,7 +90,8 @@ class Runner:
         self._finished, self._expected, self._doing = 0, len(order.nodes), "Building"
         try:
             refresh = ["--full-refresh"] if order.full_refresh else []
-            outcomes = self._run("build", [node for node in order.nodes if node in nodes], *refresh)
+            with _skipping(after_failed_tests=not order.past_failed_tests):
+                outcomes = self._run("build", [node for node in order.nodes if node in nodes], *refresh)
             # After the build, because a unit test takes its inputs' columns, and `this`, from the real tables.
             unbuilt = {node for node, outcome in outcomes.items() if outcome.status in ("broken", "skipped")}
             tests = [self._manifest.unit_tests[node] for node in order.nodes if node not in nodes]
@@ -193,3 +197,14 @@ class Runner:
                 return projects
 
         RuntimeConfig.load_dependencies = load_with_sources  # type: ignore[method-assign,assignment]
+
+
+@contextmanager
+def _skipping(after_failed_tests: bool) -> Iterator[None]:
+    """`dbt build` has no flag for this."""
+    usual = BuildTask.MARK_DEPENDENT_ERRORS_STATUSES
+    BuildTask.MARK_DEPENDENT_ERRORS_STATUSES = [s for s in usual if after_failed_tests or s != NodeStatus.Fail]
+    try:
+        yield
+    finally:
+        BuildTask.MARK_DEPENDENT_ERRORS_STATUSES = usual

@@ -89,11 +89,12 @@ QUALITY_RESULTS = ObservationTable(
         batch_id="BIGINT",
         failing_row_ids="VARCHAR[]",
         query="VARCHAR",
+        inputs_hash="VARCHAR",
     ),
     asset="asset",
     # How many rows lie in a range says something of the values.
     samples=("score", "failed", "failing_row_ids"),
-    operator_only=("query",),
+    operator_only=("query", "inputs_hash"),
 )
 
 OBSERVABILITY_METRICS = ObservationTable(

@@ -20,7 +20,7 @@ from onetruth.engines.duckdb.relations import count_rows, load_rows, union_all
 from onetruth.lake.leases import Lease
 from onetruth.lake.observation_tables import TABLES, ObservationTable
 from onetruth.lake.store import Lake
-from onetruth.lake.tables import rows_of, table_of, write_data_file
+from onetruth.lake.tables import table_of, write_data_file
 from onetruth.state import pointers
 from onetruth.state.records import PRODUCTION, Release, Table
 
@@ -42,7 +42,9 @@ class Observed:
     def query(self, lake: Lake, database: Database, release: Release | None = None) -> str:
         """A query for its rows: with `release`, those there were when the run that published it ended."""
         spooled = load_rows(database, self.shape.name, self.shape.columns, self.spooled)
-        rows = union_all(rows_of(lake, self.table), spooled) if self.table else spooled
+        # By today's columns, since a file may be older than some of them.
+        files = [lake.path(file) for file in self.table.files] if self.table else []
+        rows = union_all(scan(self.shape.columns, files), spooled) if files else spooled
         if release is None:
             return rows
         of_runs = any(column.name == "run_id" for column in self.shape.columns)

@@ -28,6 +28,8 @@ class Score:
     batch_id: int | None = None
     failing_row_ids: tuple[str, ...] = ()
     query: str | None = None
+    inputs_hash: str | None = None
+    """Of the check and the rows that it read. A release names its results by these."""
 
 
 def pass_rate(checked: int, failed: int) -> float:

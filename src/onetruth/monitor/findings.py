@@ -61,9 +61,8 @@ def overdue(scene: Scene) -> Iterator[Finding]:
     for name, asset in scene.contents.assets.items():
         # A source's SLA is on both its tables, and is broken once.
         if asset.kind != "bronze" and (age := age_if_overdue(scene.lake.state, asset, scene.now)):
-            yield Finding(
-                "freshness", name, "error", f"its newest data is {_spelt(age)} old, and may be {asset.freshness}"
-            )
+            words = f"its newest data is {_spelt(age)} old, and its SLA is {asset.freshness}"
+            yield Finding("freshness", name, "error", words)
 
 
 def first_anomalies(scene: Scene, anomalies: Sequence[Anomaly]) -> Iterator[Finding]:

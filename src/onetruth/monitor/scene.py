@@ -39,15 +39,15 @@ class Scene:
         return self.decisions.sources
 
     def results(self) -> list[LatestResult]:
-        """The latest of each check that the release has, or that blocks the next one."""
-        run = self.last_run
+        """Of each check that the release has, on the release's own rows, and of each that blocks the next one."""
+        run = self.last_run if self.last_run and self.last_run.failures else None
         blocking = {(failure.asset, failure.check) for failure in run.failures} if run else set()
         kept = {test for test in self.contents.tests if test.startswith("check.")}
         kept |= {test.split(".")[2 + test.startswith("unit_test.")] for test in self.contents.tests.keys() - kept}
-        rows = self.reader.rows(QUALITY_RESULTS)
+        rows, inputs = self.reader.rows(QUALITY_RESULTS), {recipe.key for recipe in self.contents.tests.values()}
         return [
             result
-            for result in latest_results(self.reader.database, rows, self.environment, run.run_id if run else None)
+            for result in latest_results(self.reader.database, rows, inputs, run.run_id if run else None)
             if (result.asset, result.check) in blocking
             or not kept.isdisjoint((result.check, f"check.{result.asset}.{result.check}"))
         ]

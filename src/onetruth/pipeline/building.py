@@ -44,9 +44,9 @@ def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
 
     retracted = frozenset(number for supply in supplies for number in supply.retracted)
     start = Start(earlier, sources.assets, sources.behind, context.outside, context.intake.stamp, retracted)
-    choices = Choices(selected, request.full_refresh, request.forward_only, rebuild)
+    choices = Choices(selected, request.full_refresh, request.forward_only, rebuild, request.past_failed_tests)
     builder = Builder(context.lake, context.dbt, units, start, choices, context.intake.progress)
-    built = builder.build(store=not unmet, refuse=partial(over_budget, context))
+    built = builder.build(store=request.past_failed_tests or not unmet, refuse=partial(over_budget, context))
     context.scores.extend(built.scores)
     context.intake.spend(built.seconds)
     return graph, replace(built, failures=(*unmet, *_with_owners(context, units, built.failures)))

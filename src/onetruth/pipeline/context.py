@@ -37,6 +37,8 @@ class Request:
     full_refresh: bool = False
     forward_only: bool = False
     rebuild: tuple[str, ...] = ()
+    past_failed_tests: bool = False
+    """For a review, which compares the rows whatever their tests say."""
 
 
 @dataclass(frozen=True)

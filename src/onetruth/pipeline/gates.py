@@ -1,6 +1,7 @@
-"""The rules that stop a build or a release."""
+"""The rules that stop a build, an import or a release."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import cache
 from typing import TYPE_CHECKING
 
 from onetruth.catalog.model import Catalog
@@ -45,7 +46,21 @@ def gate_release(context: Context, graph: Graph, contents: Contents, catalog: Ca
     def code() -> Code:
         return cached_code(context.lake.cache, digest(context.intake.run_id), context.settings, compiled)
 
-    return _failures(context, lambda: Evidence(context.lake.project, catalog, context.governance, code), "release")
+    evidence = cache(lambda: Evidence(context.lake.project, catalog, context.governance, code))
+    failures = _failures(context, evidence, "release")
+    imported = _imported(context, contents)
+    held = _failures(context, evidence, "import", imported) if imported else []
+    return failures + [failure for failure in held if failure not in failures]
+
+
+def _imported(context: Context, contents: Contents) -> list[str]:
+    """The source tables that take new deliveries. The import that creates one is never stopped."""
+    shown = {name: asset for held in reversed(context.earlier()) for name, asset in held.assets.items()}
+    return [
+        name
+        for name, asset in contents.assets.items()
+        if asset.kind in ("bronze", "source") and name in shown and set(asset.batches) - set(shown[name].batches)
+    ]
 
 
 def _spare_the_next_check(context: Context, graph: Graph, tables: tuple[SketchedTable, ...]) -> None:
@@ -58,7 +73,9 @@ def _spare_the_next_check(context: Context, graph: Graph, tables: tuple[Sketched
     sketches.keep(watch, graph.read_at, graph.manifest_file.read_bytes(), Sketched(tables=tables))
 
 
-def _failures(context: Context, evidence: Callable[[], Evidence], action: Action) -> list[Failure]:
+def _failures(
+    context: Context, evidence: Callable[[], Evidence], action: Action, subjects: Collection[str] | None = None
+) -> list[Failure]:
     return [
         Failure(
             kind="rule",
@@ -67,5 +84,5 @@ def _failures(context: Context, evidence: Callable[[], Evidence], action: Action
             message=f"{finding.message}\n{finding.file}:{finding.line}: {finding.remedy}",
             owner=finding.owner,
         )
-        for finding in blockers(context.governance, evidence, action)
+        for finding in blockers(context.governance, evidence, action, subjects)
     ]

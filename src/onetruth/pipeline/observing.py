@@ -1,18 +1,25 @@
 """Records what a run saw. All but a delivery's drift comes after the release is out, and none of it can stop one."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from itertools import pairwise
 
 from onetruth.catalog.model import Catalog
+from onetruth.catalog.stored import load_catalog
+from onetruth.config.governance import Decisions, load_governance
+from onetruth.config.settings import load_settings
 from onetruth.config.sources import Source
 from onetruth.engines.duckdb.database import Database
+from onetruth.errors import ConfigError
 from onetruth.ingest.origins import origins
+from onetruth.lake.catalogs import read_catalog
+from onetruth.lake.dead_letters import RunStamp
 from onetruth.lake.observations import store_spooled
 from onetruth.lake.scores import record_scores
+from onetruth.lake.store import Lake, Progress
 from onetruth.pipeline.billing import log_builds
 from onetruth.pipeline.context import Context
 from onetruth.quality.drift import drift_of_batch, drift_of_release, record_drift, schema_of_batch
@@ -51,7 +58,7 @@ def observe_run(context: Context, release: Release | None, catalogs: tuple[Catal
     with _harmless(context, "The cost and the drift of the run"):
         before = releases.contents(lake.state, context.parent or context.production).assets
         after = releases.contents(lake.state, release).assets if catalogs else before
-        log_builds(context, before, after, run.at)
+        log_builds(lake, context.governance.decisions, run, before, after, context.intake.seconds)
         if catalogs and catalogs[0]:
             record_drift(lake, run, drift_of_release(before, after, (catalogs[0], catalogs[1]), _renamed(context)))
     if catalogs:
@@ -61,6 +68,22 @@ def observe_run(context: Context, release: Release | None, catalogs: tuple[Catal
             context.intake.warnings.extend(profiler.profile_changed(context.intake.progress))
     with _harmless(context, "The observations"), _database(context) as database:
         store_spooled(lake, database, settings.monitoring.keep)
+
+
+def observe_rollback(lake: Lake, undone: Release, release: Release, progress: Progress) -> None:
+    """So that cost and the monitor follow what readers see again. Nothing can fail the rollback, which is done."""
+    run = RunStamp(release.run_id, release.environment, datetime.now(UTC))
+    try:
+        before, after = (releases.contents(lake.state, each).assets for each in (undone, release))
+        decisions = Decisions()
+        with suppress(ConfigError):  # a broken file may be the very reason to roll back
+            decisions = load_governance(lake.project).decisions
+        log_builds(lake, decisions, run, before, after, {})
+        settings, catalog = load_settings(lake.project), load_catalog(read_catalog(lake, release.catalog))
+        with Database(lake.work / "observing", memory_limit=settings.memory_limit) as database:
+            Profiler(lake, database, settings.monitoring, run, after, catalog).profile_changed(progress)
+    except Exception as error:
+        progress(f"The rollback is done, but its observations could not be stored: {error}")
 
 
 def _feeds(batch: Batch, source: Source) -> dict[str, str]:

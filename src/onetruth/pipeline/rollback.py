@@ -51,9 +51,11 @@ def roll_back(lake: Lake, environment: str, to: When | None, discard_history: bo
             rolls_back=tuple(undone),
             reinstates=(origin,),
         )
-        return Rollback(
-            release=publish_release(lake, commit).id, restored=origin, undone=undone, environment=environment
-        )
+        release = publish_release(lake, commit)
+        from onetruth.pipeline.observing import observe_rollback  # readers do not wait for it to load
+
+        observe_rollback(lake, current, release, progress)
+        return Rollback(release=release.id, restored=origin, undone=undone, environment=environment)
 
 
 def _before(state: State, current: Release) -> Release:

@@ -103,7 +103,7 @@ class Checker:
             audit.failures.append(_with_rows(database, failure, measured))
             return
         if status != "passed":
-            audit.warnings.append(f"{name}  {check.label}  {finding.rstrip('.')}.")
+            audit.warnings.append(f"{name}  {check.label}  {finding.splitlines()[0].rstrip('.')}.")
         self.passed[planned.id] = planned.recipe
 
     def _volumes(self, database: Database, asset: Asset) -> tuple[int, int] | None:
@@ -143,6 +143,7 @@ def _score(measured: Measured) -> Score:
         on_failure=check.on_failure,
         status=status,
         threshold=check.lowest_pass_rate,
+        inputs_hash=measured.planned.recipe.key,
     )
     if measured.error:
         return score

@@ -149,10 +149,10 @@ class Profiler:
     def _rows(self, asset: Asset, statistics: Sequence[Statistic], batch: int | None) -> list[dict[str, object]]:
         shared = {"measured_at": self.run.at, "run_id": self.run.run_id, "environment": self.run.environment}
         place = {**shared, "asset": asset.name, "layer": asset.name.partition(".")[0], "batch_id": batch}
-        labels = {column.name: sorted(in_effect(column)) for column in self.catalog.assets[asset.name].columns}
+        labels = {c.name.lower(): sorted(in_effect(c)) for c in self.catalog.assets[asset.name].columns}
         return [
             {**place, "partition_day": s.day, "column_name": s.column, "metric": s.metric, "value": s.value}
-            | {"labels": labels.get(s.column or "", [])}
+            | {"labels": labels.get((s.column or "").lower(), [])}
             for s in statistics
         ]
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from onetruth.catalog.impact import Affected
 from onetruth.failures import counted
 from onetruth.review.markup import code, folded, more, plain, table
 from onetruth.review.model import Change, DataDiff, Review, Trial
@@ -113,7 +114,7 @@ def _downstream(review: Review, most: int) -> Iterator[str]:
     rows = (
         (
             code(found.name),
-            f"Tier {found.tier}" if found.kind == "asset" else found.kind,
+            _kind(found),
             listed([*(["its rows"] if found.rows else []), *map(code, found.columns)], 8) or f"{found.reach}ly",
             plain(found.owner) or "nobody",
         )
@@ -122,15 +123,21 @@ def _downstream(review: Review, most: int) -> Iterator[str]:
     yield from ("### Downstream", "", *table(("Name", "Kind", "Affected", "Owner"), rows, most))
 
 
+def _kind(found: Affected) -> str:
+    if found.kind == "exposure" and found.name.startswith("share:"):
+        return "share"
+    return f"Tier {found.tier}" if found.kind == "asset" else found.kind
+
+
 def _build(trial: Trial, most: int) -> Iterator[str]:
     yield from ("### Build", "")
     if trial.failures:
         rows = ((code(failure.asset), code(failure.check), failure.message) for failure in trial.failures)
         yield from table(("Asset", "Test", ""), rows, most)
         yield from ("For the rows and the errors: `onetruth run --env dev`.", "")
-        return
-    built = f"Built {listed(map(code, trial.built), 10)}" if trial.built else "Nothing had to be built"
-    yield from (f"{built}. {counted(trial.tests, 'test')} ran and passed.", "")
+    else:
+        built = f"Built {listed(map(code, trial.built), 10)}" if trial.built else "Nothing had to be built"
+        yield from (f"{built}. {counted(trial.tests, 'test')} ran and passed.", "")
     moved = [diff for diff in trial.diffs if not _is_same(diff)]
     if moved:
         yield from table(("Asset", "Rows", "Added", "Removed", "Changed", ""), map(_diff_row, moved), most)

@@ -27,7 +27,7 @@ class Change(Value):
 
 class SightChange(Value):
     who: tuple[str, ...]
-    """Users, and roles as role:NAME."""
+    """Users, roles as role:NAME, and shares as share:NAME (RECIPIENT)."""
     asset: str
     direction: Literal["gains", "loses"]
     what: str

@@ -41,6 +41,11 @@ def sight_changes(base: Evidence, head: Evidence) -> tuple[SightChange, ...]:
                 found[direction, next(asset.name for asset in (new, old) if asset), what] += names
         for name in _observations(before) ^ _observations(after):
             found["gains" if name in _observations(after) else "loses", name, "the table"] += names
+    for old, new in pairs:
+        had, has = _shares(base, old), _shares(head, new)
+        for share in sorted(had ^ has):
+            name = next(asset.name for asset in (new, old) if asset)
+            found["gains" if share in has else "loses", name, "the asset, as its recipient sees it"].append(share)
     return tuple(
         SightChange(
             who=tuple(sorted(who, key=lambda one: (":" not in one, one))), asset=asset, direction=way, what=what
@@ -57,6 +62,13 @@ def _readers(evidence: Evidence) -> dict[str, Reader]:
     decisions = evidence.governance.decisions
     roles = {f"role:{role.name.lower()}": member_of(decisions, role.name) for role in decisions.roles}
     return roles | {user.name.lower(): reader_named(decisions, user.name) for user in decisions.users}
+
+
+def _shares(evidence: Evidence, asset: Asset | None) -> set[str]:
+    """Those that offer it. Another recipient makes another share."""
+    recipients = {f"share:{share.name}": share.recipient for share in evidence.governance.decisions.shares}
+    offering = (each.name for each in evidence.catalog.exposures if asset and asset.name in each.assets)
+    return {f"{name} ({recipients[name]})" for name in offering if name in recipients}
 
 
 def _observations(reader: Reader | None) -> set[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from onetruth.build.builder import Build
-from onetruth.failures import Failure, counted
+from onetruth.failures import Failure, counted, only_tests
 from onetruth.lake.store import Lake, Progress
 from onetruth.pipeline import building, publishing
 from onetruth.pipeline.context import Context, Request, locked
@@ -33,7 +33,13 @@ class _Built:
     @property
     def failures(self) -> Sequence[Failure]:
         """Without those of the release gate: findings have their own part of the review."""
-        return [f for f in self.candidate.failures if f.kind != "rule"] if self.candidate else self.build.failures
+        later = (failure for failure in (self.candidate.failures if self.candidate else ()) if failure.kind != "rule")
+        # A source's check that has failed is run again on the release to be.
+        return [*self.build.failures, *(failure for failure in later if failure not in self.build.failures)]
+
+    @property
+    def comparable(self) -> publishing.Candidate | None:
+        return self.candidate if only_tests(self.failures) else None
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class _Place:
 
     @contextmanager
     def built(self, tree: Path) -> Iterator[_Built]:
-        request = Request(environment=self.environment, variables=self.variables)
+        request = Request(environment=self.environment, variables=self.variables, past_failed_tests=True)
         with locked(self._lake(tree), request, self.progress) as context:
             # Deliveries are no part of a change: both sides take today's.
             supplies = land(replace(context, intake=replace(context.intake, lake=self._lake(self.root))))[1]
@@ -56,7 +62,8 @@ class _Place:
                 yield _Built(context, Build(failures=refused))
                 return
             graph, build = building.build(context, supplies)
-            yield _Built(context, build, None if build.failures else publishing.examine(context, graph, build))
+            is_whole = only_tests(build.failures) and (build.contents.assets or not build.failures)
+            yield _Built(context, build, publishing.examine(context, graph, build) if is_whole else None)
 
     def _lake(self, tree: Path) -> Lake:
         lake = Lake(self.store)
@@ -75,12 +82,12 @@ def try_out(
         if place.environment == PRODUCTION:
             notices.append("Nothing is published here, so the base was built from today's deliveries first.")
         if not (has_base := _publish_base(place, base)):
-            notices.append("The base does not build, or fails its tests, so there is no data diff.")
+            notices.append("The base does not build, so there is no data diff.")
         with place.built(head.root) as made:
-            if made.candidate and has_base and not made.failures:
+            if has_base and (candidate := made.comparable):
                 progress("Comparing the data")
-                built = replace(head, catalog=made.candidate.catalog)
-                diffs += _diffs(made.context, base, built, made.candidate.contents)
+                built = replace(head, catalog=candidate.catalog)
+                diffs += _diffs(made.context, base, built, candidate.contents)
     failures = tuple(map(_told, made.failures))
     return Trial(built=made.build.built, tests=made.build.tested, failures=failures, diffs=tuple(diffs)), notices
 
@@ -110,11 +117,11 @@ def _publish_base(place: _Place, base: Evidence) -> bool:
     if not base.catalog.assets:
         return False
     with place.built(base.root) as made:
-        if made.candidate is None or made.failures:
+        if not (candidate := made.comparable):
             return False
         state, production = made.context.lake.state, made.context.production
-        if not production or made.candidate.contents != releases.contents(state, production):
-            publishing.publish(made.context, made.candidate, Inputs(fingerprint=""), ())
+        if not production or candidate.contents != releases.contents(state, production):
+            publishing.publish(made.context, candidate, Inputs(fingerprint=""), ())
     return True
 
 

@@ -16,12 +16,8 @@ def blockers(
     evidence: Callable[[], Evidence],
     action: Action,
     subjects: Collection[str] | None = None,
-    created: Collection[str] = (),
 ) -> list[Finding]:
-    """The findings that stop `action` on `subjects`, or on anything. `evidence` is called only if a rule may.
-
-    Nothing stops the import that has `created` an asset: nobody could have described it before it was there.
-    """
+    """The findings that stop `action` on `subjects`, or on anything. `evidence` is called only if a rule may."""
     if not (rules := blocking_rules(governance, action)):
         return []
     # A column stands for its asset.
@@ -29,9 +25,7 @@ def blockers(
     return [
         finding
         for finding in find(evidence(), rules, action)
-        if finding.blocking
-        and (subjects is None or is_named(finding.subject, subjects))
-        and not is_named(finding.subject, created)
+        if finding.blocking and (subjects is None or is_named(finding.subject, subjects))
     ]
 
 

@@ -65,9 +65,9 @@ def monitor(
         try:
             with suppress(typer.Exit):
                 _look(here, [], as_json)
-        except OnetruthError as error:
-            # A file that is wrong for a moment must not end the watch.
-            here.note(str(error))
+        except Exception as error:
+            # A file that is wrong for a moment, or a busy database, must not end the watch.
+            here.note(str(error) if isinstance(error, OnetruthError) else f"{type(error).__name__}: {error}")
 
 
 @commands.command()

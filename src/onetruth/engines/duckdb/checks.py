@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from onetruth.config.checks import Check
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.quoting import identifier, identifiers, literal
 
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 @dataclass(frozen=True)
@@ -86,12 +88,20 @@ def reconcile(database: Database, check: Check, rows: str, other: str) -> tuple[
 
 
 def _outside(column: str, low: str | None, high: str | None) -> str:
+    bounds = [(sign, bound) for sign, bound in (("<", low), _above(high)) if bound is not None]
     # A number stays a number, since DuckDB would round the text 0.5 to fit an integer column.
-    bounds = [(sign, bound) for sign, bound in (("<", low), (">", high)) if bound is not None]
     tests = [f"{column} {sign} {bound if _NUMBER.fullmatch(bound) else literal(bound)}" for sign, bound in bounds]
     if high is None and _NUMBER.fullmatch(low or ""):
         tests.append(f"isnan({column})")  # DuckDB puts NaN above every number
     return " or ".join(tests)
+
+
+def _above(high: str | None) -> tuple[str, str | None]:
+    """A day is included to its end, and not only its midnight."""
+    if high and _DAY.fullmatch(high):
+        with suppress(ValueError, OverflowError):
+            return ">=", (date.fromisoformat(high) + timedelta(days=1)).isoformat()
+    return ">", high
 
 
 def _is_among(own: Sequence[str], rows: str, columns: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """What the monitor and the quality report ask of the observation tables."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
@@ -64,13 +64,18 @@ def profiles_by_asset(
     return found
 
 
-def latest_results(database: Database, results: str, environment: str, last_run: str | None) -> list[LatestResult]:
-    """Of each check. One that failed was never published, so it counts only while its run is the last."""
-    counts = "environment = ? and kind <> 'delivery' and (status <> 'failed' or run_id = ?)"
+def latest_results(
+    database: Database, results: str, inputs: Collection[str], blocked_run: str | None
+) -> list[LatestResult]:
+    """Of each check: its result on one of `inputs`, unless it has failed since in `blocked_run`."""
+    counts = (
+        "(inputs_hash in (select unnest(?::varchar[])) and status <> 'failed') "
+        "or (run_id = ? and kind <> 'delivery' and status in ('failed', 'error'))"
+    )
     found = database.run(
         f"select asset, check_name, stage, dimension, status, score, failed, query from ({results}) where {counts} "
         "qualify row_number() over (partition by asset, check_name order by checked_at desc) = 1 order by 1, 2",
-        [environment, last_run],
+        [list(inputs), blocked_run],
     )
     return [LatestResult(**dict(zip(LatestResult.model_fields, row, strict=True))) for row in found]
 

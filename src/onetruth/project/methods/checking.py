@@ -56,12 +56,12 @@ class Checking(Base):
 
         return coverage(self._evidence(artifacts, vars))
 
-    def _gate(self, action: Action, subjects: Collection[str], created: Collection[str] = ()) -> None:
+    def _gate(self, action: Action, subjects: Collection[str]) -> None:
         """Raises a Refusal if a rule blocks `action` on one of `subjects`, as the project's files stand."""
         from onetruth.config.governance import load_governance
         from onetruth.rules.gates import blockers, refuse
 
-        refuse(blockers(load_governance(self._folder()), self._evidence, action, subjects, created))
+        refuse(blockers(load_governance(self._folder()), self._evidence, action, subjects))
 
     def _evidence(self, artifacts: Folder | None = None, variables: Variables = None) -> Evidence:
         from onetruth.pipeline.previewing import preview

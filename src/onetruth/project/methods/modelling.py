@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from onetruth.errors import UsageError
 from onetruth.project.methods.base import Base, Folder, When, command, several
+from onetruth.project.methods.checking import Checking
 
 if TYPE_CHECKING:
     from onetruth.graph.asking import GraphAnswer
@@ -24,7 +26,8 @@ class Modelling(Base):
         from onetruth.config.governance import load_governance
         from onetruth.ontology.generating import generate
 
-        return generate(self._folder(), load_governance(self.root), check)
+        gate = partial(Checking(self.root, progress=self._progress)._gate, "build", ("entity:*", "attribute:*"))
+        return generate(self._folder(), load_governance(self.root), check, gate)
 
     @command
     def discover(
