@@ -1,5 +1,6 @@
 """A real `onetruth serve` on 127.0.0.1, and a plain client of it."""
 
+import asyncio
 import http.client
 import json
 import os
@@ -65,14 +66,33 @@ class Server:
     def sql(self, user, query, **headers):
         return self.api(user, "sql", {"sql": query}, **headers)
 
+    def mcp(self, user, *calls):
+        """The tools' names and each call's result, by the official client."""
+        import httpx2
+        from mcp import ClientSession
+        from mcp.client.streamable_http import streamable_http_client
+
+        async def talk():
+            headers = {"Authorization": f"Bearer {self.token(user)}"}
+            async with (
+                httpx2.AsyncClient(headers=headers, trust_env=False, timeout=120) as http,
+                streamable_http_client(f"{self.url}/mcp", http_client=http) as streams,
+                ClientSession(*streams) as client,
+            ):
+                await client.initialize()
+                names = {tool.name for tool in (await client.list_tools()).tools}
+                return names, [await client.call_tool(*call) for call in calls]
+
+        return asyncio.run(talk())
+
     def workers(self):
         listed = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True, text=True, check=False)
         return set(map(int, listed.stdout.split()))
 
 
 @contextmanager
-def serving(project):
-    command = project.command("serve", "--port", "0", "--json")
+def serving(project, *options):
+    command = project.command("serve", "--port", "0", "--json", *options)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=DIRECT) as process:
         try:
             yield Server(project, process, json.loads(process.stdout.readline())["url"])

@@ -100,13 +100,12 @@ class Browser:
     def _column(self, asset: Asset, column: CatalogColumn) -> ShownColumn:
         sight = self._sights[asset.name]
         hidden = sight.hidden.get(column.name)
+        is_whole = not (hidden or sight.denied or sight.filters)
         origins = (edge.origin for edge in column.edges)
         return ShownColumn(
             **column.model_dump(include={"name", "description", "attribute", "tags", "status"}),
             # An enum's type lists its values.
-            type=None
-            if (hidden or sight.denied or sight.filters) and "ENUM" in (column.type or "").upper()
-            else column.type,
+            type=column.type if is_whole or "ENUM" not in (column.type or "").upper() else None,
             mask=hidden.mask if hidden else None,
             inputs=[full_name(each) for each in origins if each[0] in self.assets and each[0] != asset.name],
         )

@@ -1,5 +1,6 @@
 """A share as a folder of files, all from one release. The folder appears whole or not at all."""
 
+import json
 import re
 import shutil
 import uuid
@@ -7,7 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from onetruth.access.answer_data import csv_lines
 from onetruth.access.results import Receipt
@@ -40,12 +40,16 @@ class Export(Value):
     warnings: list[str]
 
 
+# Programs that read a folder as one dataset pass over a name that begins with _.
+_RECEIPT = "_receipt.json"
+
 Writer = Callable[[OpenShare, list[Offer], Path, list[str]], Iterator[ExportedTable]]
 
 
 def export(session: Session, name: str, format: str, folder: Path) -> Export:
     if format not in _WRITERS:
         raise UsageError(f'"{format}" is no format of an export.{suggest(format, _WRITERS)}')
+    folder = folder.resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is not an empty folder. Name a new one, so that no older file goes out with it.")
     # An erasure waits for an export that is under way, and so its certificate names it.
@@ -61,6 +65,9 @@ def export(session: Session, name: str, format: str, folder: Path) -> Export:
         draft.mkdir(parents=True)
         try:
             tables = list(_WRITERS[format](opened, given, draft, warnings))
+            if format != "xlsx":
+                told = [_told(opened, offer, table) for offer, table in zip(given, tables, strict=True)]
+                (draft / _RECEIPT).write_text(json.dumps({"tables": told}, indent=2) + "\n")
             opened.record_handover([offer.asset for offer in given], folder)
             draft.replace(folder)
         finally:
@@ -99,23 +106,36 @@ def _xlsx(opened: OpenShare, given: list[Offer], folder: Path, warnings: list[st
     from onetruth.shares.workbook import Workbook
 
     file = f"{opened.share.name}.xlsx"
-    about: list[list[Any]] = []
+    told = []
     with closing(Workbook(folder / file)) as book:
         for offer in given:
             result = opened.rows(offer)
             sheet, rows = book.add(offer.table, dict(zip(result.columns, result.types, strict=True)), result)
-            when = datetime.now(UTC).isoformat(timespec="seconds")
-            about.append([sheet, offer.asset, rows, opened.release.id, when, ", ".join(offer.masks) or None])
-            yield _exported(offer, file, rows, result.receipt, sheet)
-        text, number = "VARCHAR", "BIGINT"
-        heads = {"sheet": text, "asset": text, "rows": number, "release": number, "exported_at": text, "masked": text}
-        book.add("receipt", heads, about)
+            yield (table := _exported(offer, file, rows, result.receipt, sheet))
+            told.append(_told(opened, offer, table))
+        heads = {name: "BIGINT" if isinstance(value, int) else "VARCHAR" for name, value in told[0].items()}
+        cells = ([", ".join(v) or None if isinstance(v, list) else v for v in each.values()] for each in told)
+        book.add("receipt", heads, cells)
 
 
 def _exported(offer: Offer, file: str, rows: int, receipt: Receipt, sheet: str | None = None) -> ExportedTable:
     return ExportedTable(
         asset=offer.asset, file=file, sheet=sheet, rows=rows, left_out=dict(offer.left_out), receipt=receipt
     )
+
+
+def _told(opened: OpenShare, offer: Offer, table: ExportedTable) -> dict[str, object]:
+    """The recipient's receipt. Without it a masked number looks like a missing one, and some rows like all."""
+    return {
+        **({"sheet": table.sheet} if table.sheet else {"file": table.file}),
+        "asset": offer.asset,
+        "rows": table.rows,
+        "release": opened.release.id,
+        "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "masked": list(offer.masks),
+        "left_out": list(offer.left_out),
+        "row_policies": list(offer.row_policies),
+    }
 
 
 def _file(offer: Offer, suffix: str) -> str:

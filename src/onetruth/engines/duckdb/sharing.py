@@ -1,6 +1,6 @@
 """The queries that a share reads with, in the types that the Delta Sharing protocol has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from duckdb.sqltypes import DuckDBPyType
@@ -49,12 +49,16 @@ def holds_exactly(database: Database, path: Path, columns: Sequence[Column]) -> 
     return [(c.name, str(parse_type(c.type))) for c in found] == [(c.name, c.type) for c in columns]
 
 
-def delta_schema(columns: Iterable[Column]) -> dict[str, object]:
-    return _struct((column.name, parse_type(column.type)) for column in columns)
+def delta_schema(columns: Iterable[Column], comments: Mapping[str, str]) -> dict[str, object]:
+    return _struct(((column.name, parse_type(column.type)) for column in columns), comments)
 
 
-def _struct(parts: Iterable[tuple[str, DuckDBPyType]]) -> dict[str, object]:
-    fields = [{"name": name, "type": _delta_type(kind), "nullable": True, "metadata": {}} for name, kind in parts]
+def _struct(parts: Iterable[tuple[str, DuckDBPyType]], comments: Mapping[str, str] = {}) -> dict[str, object]:
+    about = {name: {"comment": text} for name, text in comments.items()}
+    fields = [
+        {"name": name, "type": _delta_type(kind), "nullable": True, "metadata": about.get(name, {})}
+        for name, kind in parts
+    ]
     return {"type": "struct", "fields": fields}
 
 

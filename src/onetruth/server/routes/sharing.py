@@ -120,10 +120,8 @@ def _add_tables(router: APIRouter, desk: Desk) -> None:
     ) -> Response:
         name, settings = _require_table(caller, share, schema, table), caller.moment.settings.server
         asked, lifetime = asked or TableQuery(), length_of(settings.link_lifetime)
-        if asked.model_dump(exclude_none=True, exclude={"version"}) or asked.version not in (
-            None,
-            caller.moment.release,
-        ):
+        is_current = asked.version in (None, caller.moment.release)
+        if not is_current or asked.model_dump(exclude_none=True, exclude={"version"}):
             raise Declined(400, _NO_HISTORY)
         loan = await desk.work(caller, _POOL, _Borrowing(caller.reader.name, name, table, lifetime))
         if asked.version not in (None, loan.release):
@@ -194,11 +192,13 @@ def _page(items: list[dict[str, str]], most: int | None, after: str) -> dict[str
 
 
 def _lines(share: str, loan: lending.Loan, files: Sequence[object] = ()) -> Response:
+    # Or a masked number would look like a missing one.
+    comments = {name: f"Masked ({mask})." for name, mask in loan.offer.masks.items()}
     about = {
         "id": str(uuid.uuid5(uuid.NAMESPACE_URL, f"onetruth:{share}/{loan.offer.asset}")),
         "name": loan.offer.table,
         "format": {"provider": "parquet"},
-        "schemaString": json.dumps(delta_schema(loan.columns)),
+        "schemaString": json.dumps(delta_schema(loan.columns, comments)),
         "partitionColumns": [],
     } | ({"description": loan.offer.description} if loan.offer.description else {})
     lines = ({"protocol": {"minReaderVersion": 1}}, {"metaData": about}, *files)
