@@ -112,10 +112,11 @@ class Stage:
             query = rows_of(lake, table)
         else:
             assert release
+            from onetruth.access.written import worded
             from onetruth.catalog.stored import load_catalog
             from onetruth.catalog.tables import catalog_tables
 
-            catalog = load_catalog(read_catalog(lake, release.catalog))
+            catalog = worded(lake.state, load_catalog(read_catalog(lake, release.catalog)))
             (listed,) = (each for each in catalog_tables(catalog) if each.name == name)
             columns = [Column(name=column, type=kind) for column, kind in listed.columns]
             query = load_rows(database, name, columns, (json.dumps(row, default=str) for row in listed.rows))

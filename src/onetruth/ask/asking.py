@@ -1,6 +1,5 @@
 """A question goes to the semantic layer first, then to the Catalog and the graph, and last to a model or documents."""
 
-from dataclasses import replace
 from datetime import date
 
 from onetruth.ask.answers import Answer
@@ -19,14 +18,12 @@ _NO_ROWS = "This project is built on another warehouse, so only its Catalog can 
 
 
 def ask(desk: Desk, question: str, today: date, model: LanguageModel | None) -> Answer:
+    """`desk` stays on one release."""
     question = question.encode(errors="replace").decode().strip()
     if not any(map(str.isalnum, question)) or len(question) > _LONGEST:
         raise UsageError(f'Ask a question of up to {_LONGEST:,} characters, such as "net sales by region last year".')
     if desk.session:
-        # However many reads it takes, they are of one release.
-        session, catalog = desk.session.pinned()
-        desk = replace(desk, session=session, catalog=lambda: catalog)
-        measured = from_metrics(session, Layer(catalog), question, today)
+        measured = from_metrics(desk.session, Layer(desk.catalog()), question, today)
     else:
         measured = Answer(question=question, status="unanswered", text=_NO_ROWS)
     if measured.status == "answered":

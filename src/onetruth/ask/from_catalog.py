@@ -61,7 +61,7 @@ def _owner(_: Desk, entry: Reply) -> str:
 
 
 def _meaning(_: Desk, entry: Reply) -> str:
-    described = entry.get("description") or entry.get("definition") or "It has no description."
+    described = _said(entry, "description") or entry.get("definition") or "It has no description."
     tags = f" It is tagged {', '.join(entry['tags'])}." if "tags" in entry else ""
     return f"{entry['name']} ({entry.get('kind')}): {described}{tags}"
 
@@ -69,9 +69,10 @@ def _meaning(_: Desk, entry: Reply) -> str:
 def _calculation(desk: Desk, entry: Reply) -> str | None:
     if entry.get("kind") not in ("metric", "column"):
         return None
+    told = _said(entry, "explanation")
     if "calculation" in entry:
-        return f"{entry['name']} is {entry['calculation']}. {entry.get('description', '')}".strip()
-    return _origin(desk, entry)
+        return f"{entry['name']} is {entry['calculation']}. {told or _said(entry, 'description')}".strip()
+    return f"{entry['name']}: {told}" if told else _origin(desk, entry)
 
 
 def _origin(desk: Desk, entry: Reply) -> str | None:
@@ -99,7 +100,12 @@ def _readers(desk: Desk, entry: Reply) -> str | None:
 
 def _where(_: Desk, entry: Reply) -> str:
     others = f" Also certified: {_some(entry['others'])}." if entry["others"] else ""
-    return f"The certified table is {entry['name']}. {entry.get('description', '')}".strip() + others
+    return f"The certified table is {entry['name']}. {_said(entry, 'description')}".strip() + others
+
+
+def _said(entry: Reply, field: str) -> str:
+    origin = f" ({entry[f'{field}_origin']})" if f"{field}_origin" in entry else ""
+    return f"{entry.get(field, '')}{origin}"
 
 
 def _some(names: list[str], more: int = 0) -> str:

@@ -4,7 +4,7 @@ from onetruth.catalog.graph import filter_names, inputs_of
 from onetruth.catalog.labels.labelling import Labelling
 from onetruth.catalog.labels.reasons import TagReason, reasons
 from onetruth.catalog.lookup import Lookup
-from onetruth.catalog.model import Asset, AssetProperties, Build, Catalog, CatalogColumn, Status, full_name
+from onetruth.catalog.model import Asset, AssetProperties, Authorship, Build, Catalog, CatalogColumn, Status, full_name
 from onetruth.config.governance import Declassification
 from onetruth.config.labels import Tag
 from onetruth.values import Value
@@ -16,6 +16,9 @@ class DescribedColumn(Value):
     description: str | None
     described_by: str | None
     """The column that the description is inherited from."""
+    description_origin: Authorship | None
+    explanation: str | None
+    explanation_origin: Authorship | None
     status: Status
     cause: str | None
     calculation: str
@@ -73,6 +76,9 @@ def _column(labelling: Labelling, asset: Asset, column: CatalogColumn) -> Descri
         type=column.type,
         description=column.description,
         described_by=full_name(column.described_by) if column.described_by else None,
+        description_origin=column.description_origin,
+        explanation=column.explanation,
+        explanation_origin=column.explanation_origin,
         status=column.status,
         cause=column.cause,
         calculation=column.calculation,

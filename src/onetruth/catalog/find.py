@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from onetruth.catalog.model import Catalog, full_name
+from onetruth.catalog.model import Authorship, Catalog, full_name
 from onetruth.errors import UsageError
 from onetruth.values import Value
 
@@ -23,6 +23,7 @@ class Hit(Value):
     name: str
     kind: HitKind
     description: str | None
+    description_origin: Authorship | None = None
     owner: str | None
     file: str | None
 
@@ -43,6 +44,7 @@ class _Entry(NamedTuple):
     own_name: str
     standing: tuple[int, ...] = ()
     """Among equal matches the lowest comes first: what is certified, matters most and is most refined."""
+    description_origin: Authorship | None = None
 
 
 def find(catalog: Catalog, words: str | Sequence[str], limit: int = 20) -> Found:
@@ -57,7 +59,7 @@ def find(catalog: Catalog, words: str | Sequence[str], limit: int = 20) -> Found
         (-score, entry.standing, entry.name, entry) for entry in _entries(catalog) if (score := _score(entry, wanted))
     ]
     best = [entry for *_, entry in sorted(scored, key=lambda found: found[:3])[:limit]]
-    hits = [Hit(name=e.name, kind=e.kind, description=e.description, owner=e.owner, file=e.file) for e in best]
+    hits = [Hit(**{key: getattr(entry, key) for key in Hit.model_fields}) for entry in best]
     return Found(words=text, hits=tuple(hits), total=len(scored))
 
 
@@ -65,10 +67,20 @@ def _entries(catalog: Catalog) -> Iterator[_Entry]:
     for asset in catalog.assets.values():
         standing = (not asset.certified, asset.tier, _LAYERS.get(asset.layer or "", 3))
         bare = asset.name.partition(".")[2]
-        yield _Entry(asset.name, "asset", asset.description, asset.owner, asset.file, bare, (0, *standing))
+        yield _Entry(
+            asset.name,
+            "asset",
+            asset.description,
+            asset.owner,
+            asset.file,
+            bare,
+            (0, *standing),
+            asset.description_origin,
+        )
         for column in asset.columns:
             name = full_name((asset.name, column.name))
-            yield _Entry(name, "column", column.description, asset.owner, asset.file, column.name, (1, *standing))
+            said = (column.description, asset.owner, asset.file)
+            yield _Entry(name, "column", *said, column.name, (1, *standing), column.description_origin)
     for metric in catalog.metrics:
         yield _Entry(metric.name, "metric", metric.description, metric.owner, metric.file, metric.name)
     for exposure in catalog.exposures:

@@ -43,6 +43,21 @@ class Edge(Value):
     declared: bool = False
 
 
+class Authorship(Value):
+    """Who wrote a text that is not in the project's files."""
+
+    generated: bool
+    by: str
+    """A person, a language model, or "lineage"."""
+    at: datetime
+    commit: str | None = None
+
+    @property
+    def mark(self) -> str:
+        commit = f", commit {self.commit:.12}" if self.generated and self.commit else ""
+        return f"{'generated' if self.generated else 'worded'} by {self.by}, {self.at:%Y-%m-%d %H:%M %Z}{commit}"
+
+
 class CatalogColumn(Value):
     name: str
     spelling: str | None = None
@@ -51,6 +66,11 @@ class CatalogColumn(Value):
     description: str | None = None
     described_by: ColumnId | None = None
     """The column that the description is inherited from."""
+    description_origin: Authorship | None = None
+    explanation: str | None = None
+    explanation_origin: Authorship | None = None
+    """These three are never stored: `written` sets them for a reader."""
+    previous_names: tuple[str, ...] = ()
     status: Status
     cause: str | None = None
     """Why it is unknown. An unknown column keeps the edges that could be told, and may have others."""
@@ -124,6 +144,7 @@ class AssetProperties(Value):
     package: str | None = None
     url: str | None = None
     description: str | None = None
+    description_origin: Authorship | None = None
     owner: str | None = None
     steward: str | None = None
     domain: str | None = None

@@ -12,6 +12,7 @@ from onetruth.catalog.glossary import RelationshipDescription, VocabularyDescrip
 from onetruth.catalog.graph import Lineage
 from onetruth.catalog.graph_values import ColumnNode
 from onetruth.catalog.impact import Affected, Impact
+from onetruth.catalog.model import Authorship
 from onetruth.catalog.trace import Trace
 from onetruth.cli.catalog_lines import by_asset, facts, indented, line, notices, reason_line, shortened, tags_of
 from onetruth.cli.catalog_meaning import attribute_lines, entity_lines, relationship_lines, vocabulary_lines
@@ -137,6 +138,7 @@ def describe_text(asset: Description) -> RenderableType:
     ]
     if asset.description:
         parts += [line(paragraph) for paragraph in asset.description.split("\n\n")]
+        parts += [line(_mark(asset.description_origin))] if asset.description_origin else []
     parts.append(Text())
     parts += facts(_facts(asset))
     parts.append(Text())
@@ -195,13 +197,21 @@ def _described(column: DescribedColumn, name_width: int, type_width: int) -> Ite
     yield indented(Text("  ", overflow="fold").join([name, kind, labels]), 0)
     if column.description:
         origin = f"(from {column.described_by})" if column.described_by else ""
-        yield indented(line(column.description, (origin, "dim")), 4)
+        is_shared = column.explanation and column.explanation_origin == column.description_origin
+        mark = _mark(None if is_shared else column.description_origin)
+        yield indented(line(column.description, (origin, "dim"), mark), 4)
+    if column.explanation:
+        yield indented(line(column.explanation, _mark(column.explanation_origin)), 4)
     yield from (indented(reason_line(reason), 4) for reason in column.reasons)
     if lifted := column.declassify:
         lapse = ("lapsed: its calculation has changed" if column.lapsed else "", "yellow")
         yield indented(line((f"not {', '.join(lifted.tags)}, says {lifted.by}: {lifted.reason}", "dim"), lapse), 4)
     if column.status == "unknown":
         yield indented(line((f"unknown: {column.cause}", "yellow")), 4)
+
+
+def _mark(origin: Authorship | None) -> tuple[str, str]:
+    return f"({origin.mark})" if origin else "", "dim"
 
 
 def find_text(found: Found) -> RenderableType:
@@ -211,7 +221,7 @@ def find_text(found: Found) -> RenderableType:
     for hit in found.hits:
         parts.append(line((hit.name, "bold"), (hit.kind, "dim"), f"owner: {hit.owner}" if hit.owner else ""))
         if hit.description:
-            parts.append(indented(line(shortened(hit.description, 150)), 4))
+            parts.append(indented(line(shortened(hit.description, 150), _mark(hit.description_origin)), 4))
     if found.total > len(found.hits):
         parts.append(line((f"{found.total - len(found.hits):,} more match. Add a word, or raise the limit.", "dim")))
     return Group(*parts)

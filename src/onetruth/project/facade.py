@@ -4,6 +4,7 @@ from onetruth.project.methods.asking import Asking
 from onetruth.project.methods.building import Building
 from onetruth.project.methods.checking import Checking
 from onetruth.project.methods.classifying import Classifying
+from onetruth.project.methods.documenting import Documenting
 from onetruth.project.methods.erasing import Erasing
 from onetruth.project.methods.history import History
 from onetruth.project.methods.meaning import Meaning
@@ -27,6 +28,7 @@ class Facade(
     History,
     Sources,
     Meaning,
+    Documenting,
     Erasing,
     Classifying,
     Checking,

@@ -116,6 +116,17 @@ def _column(catalog: Catalog, asset: str, name: str) -> Reply:
     table = describe_meaning.describe_any(catalog, asset)
     assert isinstance(table, Description)
     column: DescribedColumn = next(each for each in table.columns if each.name == name)
-    keys = ("type", "description", "attribute", "tags", "licenses", "status", "calculation", "inputs", "tests")
+    keys = (
+        "type",
+        "description",
+        "explanation",
+        "attribute",
+        "tags",
+        "licenses",
+        "status",
+        "calculation",
+        "inputs",
+        "tests",
+    )
     head = {"kind": "column", "name": f"{asset}.{name}"}
     return head | brief(table, "owner", "tier", "certified") | brief(column, *keys)

@@ -42,9 +42,11 @@ class Tool:
 
 
 def brief(value: BaseModel | Mapping[str, Any], *keys: str) -> Reply:
-    """The fields that are named, or else all, if they say something."""
+    """The fields that are named, or else all, if they say something. A text comes with who wrote it."""
     data = value.model_dump(mode="json", include=set(keys) or None) if isinstance(value, BaseModel) else value
-    return {key: data[key] for key in keys or data if data[key] not in (None, "", [], (), {})}
+    said = {key: data[key] for key in keys or data if data[key] not in (None, "", [], (), {})}
+    origins = {name: getattr(value, name, None) for name in (f"{key}_origin" for key in said)}
+    return said | {name: origin.mark for name, origin in origins.items() if origin}
 
 
 def _inlined(part: Any, definitions: Mapping[str, Any]) -> Any:

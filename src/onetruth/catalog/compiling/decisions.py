@@ -98,6 +98,7 @@ def _decide_asset(entry: _Entry) -> None:
 
 def _decide_column(entry: _Entry, found: AssetColumn, column: DraftColumn) -> None:
     column.description = found.description or column.description
+    column.previous_names += tuple(found.previous_names)
     column.declassify = found.declassify or column.declassify
     column.calculation = found.calculation or column.calculation
     column.sensitivity |= set(found.sensitivity)

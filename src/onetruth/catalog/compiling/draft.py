@@ -24,6 +24,7 @@ class DraftColumn:
     type: str | None = None
     description: str | None = None
     described_by: ColumnId | None = None
+    previous_names: tuple[str, ...] = ()
     status: Status = "unknown"
     cause: str | None = None
     edges: dict[ColumnId, Edge] = field(default_factory=dict)

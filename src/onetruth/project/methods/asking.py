@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from onetruth.errors import UsageError
@@ -82,8 +83,13 @@ class Asking(Measuring, Checking):
     ) -> Desk:
         from onetruth.ask.desk import Desk
         from onetruth.config.settings import load_settings
+        from onetruth.project.written import with_written
 
+        written = partial(with_written, self._folder())
         if artifacts or load_settings(self._folder()).artifacts:
-            return Desk(lambda: self._catalog_for(user, artifacts, release, env), None)
+            return Desk(lambda: written(self._catalog_for(user, artifacts, release, env)), None)
         session = replace(self._session(user, release, env), route=route, agent=True)
-        return Desk(lambda: session.pinned()[1], session)
+        if route == "ask":  # however many reads an answer takes, they are of one release
+            session, catalog = session.pinned()
+            return Desk(cache(lambda: written(catalog)), session)
+        return Desk(lambda: written(session.pinned()[1]), session)

@@ -61,7 +61,7 @@ class Meaning(Base):
         from onetruth.catalog.describe_meaning import describe_any
 
         if at is None:
-            return describe_any(self._joined(artifacts, release, env), name)
+            return describe_any(self._described(artifacts, release, env), name)
         if release is not None or env is not None:
             raise UsageError("--at reads a commit, and not a release. Leave out --release and --env.")
         from onetruth.review.past.describing import describe_at
@@ -80,7 +80,12 @@ class Meaning(Base):
     ) -> Found:
         from onetruth.catalog.find import find
 
-        return find(self._joined(artifacts, release, env), words, limit)
+        return find(self._described(artifacts, release, env), words, limit)
+
+    def _described(self, artifacts: Folder | None, release: When | None, env: str | None) -> Catalog:
+        from onetruth.project.written import with_written
+
+        return with_written(self._folder(), self._joined(artifacts, release, env))
 
     def _joined(self, artifacts: Folder | None, release: When | None, env: str | None) -> Catalog:
         """Other systems' events tell of production as it is now."""
