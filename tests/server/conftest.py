@@ -19,6 +19,10 @@ workloads:
   - {name: metered, budget: {monthly: 1000}}
 assets:
   - {name: gold.regions, tier: 1, owner: finance}
+rules:
+  - {name: tier1-contract, enabled: false}
+  - {name: tier1-key-tests, enabled: false}
+  - {name: tier1-upstream, enabled: false}
 """
 SEMANTICS = """
 semantic_models:

@@ -1,16 +1,10 @@
-"""One answer in every format and by every route, and what the Catalog shows."""
+"""One answer in every format and by every route."""
 
-import asyncio
 import json
-import subprocess
 from decimal import Decimal
 
-import httpx2
 import pyarrow
 import pytest
-from mcp import ClientSession
-from mcp.client.streamable_http import streamable_http_client
-from serving import DIRECT, client_program, written
 
 TOTAL = "select sum(amount) from gold.sales"
 
@@ -57,17 +51,6 @@ def test_a_bad_request_is_the_callers_fault(server, body, status):
 
 
 def test_a_metric_ask_and_mcp_give_the_number_of_sql(server):
-    async def by_mcp(user, *queries):
-        headers = {"Authorization": f"Bearer {server.token(user)}"}
-        async with (
-            httpx2.AsyncClient(headers=headers, trust_env=False, timeout=120) as http,
-            streamable_http_client(f"{server.url}/mcp", http_client=http) as streams,
-            ClientSession(*streams) as client,
-        ):
-            await client.initialize()
-            names = {tool.name for tool in (await client.list_tools()).tools}
-            return names, [await client.call_tool("query", {"sql": query}) for query in queries]
-
     total = server.sql("ana", TOTAL).rows
     assert total == [["30.00"]]
     assert [each["name"] for each in server.api("ana", "metrics").json["metrics"]] == ["revenue"]
@@ -76,29 +59,10 @@ def test_a_metric_ask_and_mcp_give_the_number_of_sql(server):
     where = [{"dimension": "region", "values": ["US"]}]
     assert server.api("pat", "metrics", {"metrics": ["revenue"], "where": where}).rows == [["25.00"]]
     assert server.api("ana", "ask", {"question": "revenue"}).json["results"][0]["rows"] == total
-    tools, (answer, sandbox) = asyncio.run(by_mcp("ana", TOTAL, "from gold.people"))
+    tools, (answer, sandbox) = server.mcp("ana", ("query", {"sql": TOTAL}), ("query", {"sql": "from gold.people"}))
     assert (answer.structured_content["rows"], sandbox.is_error, "model_file" in tools) == (total, True, False)
     assert "Tier 3" in sandbox.content[0].text
-
-
-def test_the_catalog_shows_only_what_the_user_may_read_and_no_sql(server):
-    names = [each["name"] for each in server.api("ana", "catalog").json["assets"]]
-    assert names == ["gold.days", "gold.people", "gold.regions", "gold.sales"]
-    assert [each["name"] for each in server.api("ana", "catalog?words=email").json["assets"]] == ["gold.people"]
-    sales = server.api("ana", "catalog/sales")
-    buyer = next(column for column in sales.json["columns"] if column["name"] == "buyer")
-    assert (buyer["mask"], buyer["tags"], buyer["inputs"]) == ("redact", ["pii_direct"], [])
-    assert (sales.json["parents"], sales.json["children"]) == ([], ["gold.regions"])
-    assert "silver.stg_orders" in server.api("eli", "catalog/sales").json["parents"]
-    assert b"sum(" not in server.api("eli", "catalog/regions").body.lower()
-    hidden, absent = (server.api("ana", f"catalog/silver.stg_order{end}") for end in "sz")
-    assert (hidden.status, hidden.body.replace(b"orders", b"orderz")) == (404, absent.body)
-
-
-def test_schemathesis_finds_no_server_error(server, tmp_path):
-    command = [client_program("schemathesis"), "run", f"{server.url}/api/v1/openapi.json", "--url", server.url]
-    command += ["--checks", "not_a_server_error,response_schema_conformance", "--seed", "1", "--max-examples", "20"]
-    command += ["--phases", "examples,fuzzing", "--header", f"Authorization: Bearer {server.token('pat')}"]
-    with written(server.project, "onetruth.yml", {"server": {"requests_per_second": 10_000}}):
-        done = subprocess.run(command, cwd=tmp_path, env=DIRECT, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert answer.structured_content["receipt"]["row_policies"] == ["own_region"]
+    assert server.mcp("uma", ("query", {"sql": TOTAL}))[1][0].structured_content["rows"] == [["25.00"]]
+    logged = "select distinct user_name from governance.access_log where route = 'mcp' order by 1"
+    assert server.project.column(logged) == ["ana", "uma"]

@@ -10,7 +10,7 @@ from onetruth.server.answering import Asking, Outcome, Repeatable
 from onetruth.server.cache import Cache
 from onetruth.server.questions import SqlQuestion
 from onetruth.server.replies import JSON, Reply
-from onetruth.server.served import Served
+from onetruth.server.served import Origin, Served
 from onetruth.state.incidents import Incident, incidents
 
 TOTAL = "select sum(amount) from gold.sales"
@@ -73,9 +73,9 @@ def test_a_decision_an_incident_and_a_release_apply_to_the_next_request(server):
 
     about = {"severity": "error", "tier": 1, "owner": None, "findings": (), "affected": ()}
     incident = Incident(id=77, kind="check", asset="gold.sales", opened_at=datetime.now(UTC), **about)
-    incidents(Served(project.root).lake.state).save({"77": incident})
+    incidents(Served(Origin(project.root)).lake.state).save({"77": incident})
     assert "incident 77" in server.sql("ana", query).json["receipt"]["incidents"][0]
-    incidents(Served(project.root).lake.state).save({"77": None})
+    incidents(Served(Origin(project.root)).lake.state).save({"77": None})
 
     before = server.sql("ana", query).json["receipt"]["release"]
     project.deliver("second", [12])
@@ -95,9 +95,9 @@ def test_the_stamp_moves_at_midnight_when_a_licence_may_end(server, monkeypatch)
         def date(self):
             return date(2099, 1, 1)
 
-    project = Served(server.project.root)
+    project = Served(Origin(server.project.root))
     today = project.moment().stamp
-    assert Served(server.project.root).moment().stamp == today
+    assert Served(Origin(server.project.root)).moment().stamp == today
     monkeypatch.setattr(policies, "datetime", Tomorrow)
     assert project.moment().stamp != today
 
@@ -108,7 +108,7 @@ def test_an_answer_is_not_kept_if_a_decision_changed_and_changed_back_under_it(s
             with written(server.project, "governance/brief.yml", {"users": [{"name": "gus"}]}):
                 return super().answer(project, user)
 
-    project = Served(server.project.root)
+    project = Served(Origin(server.project.root))
     assert Asking("ana", SqlQuestion(sql=TOTAL), JSON, 10**6)(project).repeatable
     assert Asking("ana", Overtaken(sql=TOTAL), JSON, 10**6)(project).repeatable is None
 

@@ -1,5 +1,6 @@
 """Who gets in: tokens, a provider's JWTs, and limits on size and pace."""
 
+import asyncio
 import json
 import threading
 import time
@@ -11,6 +12,9 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from serving import written
 
 from onetruth.errors import ConfigError, UsageError
+from onetruth.server import gate
+from onetruth.server.desk import Desk
+from onetruth.server.served import Origin
 
 SQL, ONE = "/api/v1/sql", {"sql": "select 1"}
 
@@ -81,6 +85,7 @@ def test_a_broken_governance_file_stops_answers_and_is_not_quoted(server):
 
 def test_large_and_frequent_requests_are_refused_for_that_user_alone(server):
     assert server.api("ana", "sql", {"sql": "select 1" + " " * 1_000_000}).status == 413
+    assert server.api("ana", "sql", ONE, Content_Encoding="gzip").status == 415
     assert server.api("ana", "sql", iter([b" " * 600_000] * 2)).status == 413
     with written(server.project, "onetruth.yml", {"server": {"max_answer": "0.01MB"}}):
         assert server.sql("ana", "from range(10000)").status == 413
@@ -91,6 +96,21 @@ def test_large_and_frequent_requests_are_refused_for_that_user_alone(server):
         assert 90 <= int(answers[2].headers["Retry-After"]) <= 100
         assert server.api("eli", "catalog").status == 200
     time.sleep(0.3)
+
+
+def test_a_request_cannot_be_held_open_past_its_token(server, monkeypatch):
+    async def hold_open():
+        sent, headers = [], [(b"authorization", f"Bearer {server.token('ana')}".encode())]
+
+        async def send(message):
+            sent.append(message)
+
+        scope = {"type": "http", "path": SQL, "headers": headers}
+        await gate.Gate(None, Desk(Origin(server.project.root)))(scope, asyncio.Event().wait, send)
+        return sent[0]["status"]
+
+    monkeypatch.setattr(gate, "BODY_SECONDS", 0.01)
+    assert asyncio.run(hold_open()) == 408
 
 
 @pytest.fixture
@@ -104,7 +124,8 @@ def provider():
             host.calls += 1
             pages = {"/keys": {"keys": public}}
             pages["/.well-known/openid-configuration"] = {"issuer": host.url, "jwks_uri": f"{host.url}/keys"}
-            self.send_response(200 if self.path in pages else 404)
+            self.send_response(200 if self.path in pages else 302 if self.path == "/moved" else 404)
+            self.send_header("Location", "/keys")
             self.end_headers()
             self.wfile.write(json.dumps(pages.get(self.path)).encode())
 
@@ -146,6 +167,12 @@ def test_a_providers_jwt_names_the_user(server, provider):
         }
         assert {why: each.status for why, each in refused.items()} == dict.fromkeys(refused, 401)
         assert provider.calls <= 4
+        assert asks(email="UMA").rows == [["US"]]
+        with written(server.project, "governance/guest.yml", {"users": [{"name": "kim", "roles": ["officer"]}]}):
+            assert [asks(email=name).status for name in ("Kim", "\N{KELVIN SIGN}im")] == [200, 401]
+    by_subject = oidc | {"claim": "sub", "jwks_url": f"{provider.url}/moved"}
+    with written(server.project, "onetruth.yml", {"server": {"oidc": by_subject}}):
+        assert [asks(sub=name).status for name in ("uma", "Uma")] == [200, 401]
     with written(server.project, "onetruth.yml", {"server": {"oidc": oidc | {"jwks_url": f"{provider.url}/gone"}}}):
         assert asks().status == 503
         assert server.api("ana", "sql", ONE).status == 200

@@ -9,6 +9,7 @@ from openlineage.client import OpenLineageClient
 from openlineage.client.event_v2 import InputDataset, Job, OutputDataset, Run, RunEvent, RunState
 from openlineage.client.facet_v2 import column_lineage_dataset as facet
 from openlineage.client.transport.http import ApiKeyTokenProvider, HttpConfig, HttpTransport
+from serving import written
 
 OWN = "onetruth://shop/prod"
 
@@ -31,7 +32,7 @@ def test_the_official_clients_event_is_stored_and_joins_lineage_and_impact(serve
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     config = HttpConfig(url=server.url, auth=ApiKeyTokenProvider({"apiKey": server.token("eli")}))
     read = facet.Fields(inputFields=[facet.InputField(OWN, "gold.people", "EMAIL")])
-    output = OutputDataset("s3://mail", "list", {"columnLineage": facet.ColumnLineageDatasetFacet({"to": read})})
+    output = OutputDataset("s3://mail", "list", facets={"columnLineage": facet.ColumnLineageDatasetFacet({"to": read})})
     run = str(uuid.uuid4())
     sent = RunEvent(
         eventType=RunState.COMPLETE,
@@ -98,3 +99,16 @@ def test_posting_needs_a_grant(server):
 def test_an_event_that_could_spoil_the_table_is_refused(server, wrong):
     assert server.api("eli", "lineage", event("odd") | wrong).status == 422
     assert server.project.value("select count(event) from governance.lineage_events") > 0
+
+
+def test_an_event_shows_nobody_more_of_the_project(server):
+    read, made = [(OWN, "silver.people_history")], [{"namespace": "s3://x", "name": "loop"}]
+    server.api("eli", "lineage", event("out", read, made))
+    server.api(
+        "eli", "lineage", event("in", [("s3://x", "loop")], [{"namespace": OWN, "name": "bronze.crm__customers"}])
+    )
+    assert "external.s3_x__loop" in server.api("eli", "lineage").json["assets"]
+    curious = {"roles": [{"name": "outer", "read": ["gold.*", "external.*"]}]}
+    with written(server.project, "governance/guest.yml", curious | {"users": [{"name": "ova", "roles": ["outer"]}]}):
+        seen = server.api("ova", "lineage")
+    assert b"bronze.crm__customers" in seen.body and b"people_history" not in seen.body and b"x__loop" not in seen.body

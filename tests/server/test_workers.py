@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from serving import serving, written
 
-from onetruth.server.served import Served
+from onetruth.server.served import Origin, Served
 from onetruth.server.upkeep import store_log
 from onetruth.state.pointers import spool_size
 
@@ -64,7 +64,10 @@ def test_workers_end_with_a_server_that_is_killed(server):
 
 
 def test_the_spool_is_stored_unless_a_run_has_the_lake(server):
-    project, count = Served(server.project.root), "select count(*) from governance.access_log where route = 'http'"
+    project, count = (
+        Served(Origin(server.project.root)),
+        "select count(*) from governance.access_log where route = 'http'",
+    )
     server.sql("ana", "select 1")
     logged = server.project.value(count)
     with project.lake.writer(print):
