@@ -134,6 +134,8 @@ class DataTest(Resource):
     """The name of the tested model or source table, which is all that says so before dbt 1.5 and for sources."""
     columns: tuple[str, ...] = ()
     severity: str = "error"
+    field: str | None = None
+    """The column that a relationships test refers to."""
 
     @classmethod
     def reshape(cls, data: dict[str, Any]) -> dict[str, Any]:
@@ -143,6 +145,7 @@ class DataTest(Resource):
         quoted = re.findall(r"""['"]([^'"]+)['"]""", str(dig(arguments, "model") or ""))
         return super().reshape(data) | {
             "kind": dig(data, "test_metadata", "name") or "singular",
+            "field": str(dig(arguments, "field") or "").strip('"`') or None,
             "subject": quoted[-1] if quoted else None,
             "columns": [str(column).strip('"`') for column in listed(columns)],
             "severity": str(dig(data, "config", "severity") or "error").lower(),

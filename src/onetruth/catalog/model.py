@@ -120,6 +120,8 @@ class AssetTest(Value):
     kind: str
     columns: tuple[str, ...] = ()
     severity: str = "error"
+    refers_to: ColumnId | None = None
+    """For a relationships test."""
 
 
 class AssetProperties(Value):
