@@ -87,6 +87,19 @@ def test_a_share_is_news_to_the_owner_of_what_it_offers_and_is_then_downstream(p
     assert "| `revenue` | metric | directly | finance |" in review.markdown
 
 
+def test_a_relaxed_check_is_told_by_name_and_a_quarantine_reaches_rows(paper):
+    check = "assets: [{name: stg_orders, checks: [{kind: range, column: amount, min: %d, on_failure: %s}]}]"
+    commit(paper.govern(check % (0, "quarantine"), "checks").root)
+    review = paper.govern(check % (-5, "quarantine"), "checks").review("main")
+    assert [(d.what, d.before, d.after) for d in review.changes[0].differences] == [
+        ("check range_amount: min", "0", "-5")
+    ]
+    assert [found.name for found in review.downstream if found.kind == "asset" and found.rows] == ["gold.sales"]
+    commit(paper.govern(check % (0, "fail"), "checks").root)
+    review = paper.govern(check % (0, "warn"), "checks").review("main")
+    assert review.downstream == () and review.changes[0].differences[0].after == "warn"
+
+
 def test_a_filter_reaches_rows_and_a_comment_nothing(paper):
     assert all(f.rows for f in staging(paper, rest="where amount > 0").review("main").downstream if f.kind == "asset")
     assert staging(paper, rest="-- Why.").review("main").downstream == ()

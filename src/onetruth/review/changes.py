@@ -12,7 +12,7 @@ from onetruth.rules.evidence import Evidence
 from onetruth.rules.pairing import Thing, paired
 
 _LABELS = {"name", "description", "owner", "steward", "domain", "products", "certified", "materialized", "access"}
-_PROMISES = {"contract", "key", "alias", "deprecation_date", "freshness", "unfiltered", "checks"}
+_PROMISES = {"contract", "key", "alias", "deprecation_date", "freshness", "unfiltered"}
 _NOUNS = {"entities": "entity", "row_policies": "row policy", "declined": "declined proposal"}
 _TOLD_AS_ASSETS = ("assets", "systems")
 
@@ -43,6 +43,11 @@ def chooses_other_rows(base: Evidence, head: Evidence, old: Asset, new: Asset) -
     if before.shape and after.shape and not (new.materialized == "incremental" and head.attached and is_same_file):
         return before.shape.rows != after.shape.rows
     return not is_same_file
+
+
+def quarantines_other_rows(old: Asset, new: Asset) -> bool:
+    before, after = ([c.rule for c in asset.checks if c.on_failure == "quarantine"] for asset in (old, new))
+    return any(rule not in after for rule in before) or any(rule not in before for rule in after)
 
 
 def _of_kind(
@@ -98,7 +103,8 @@ def _asset(evidence: Evidence, asset: Asset) -> Facts:
     if evidence.attached:
         # The columns above are the warehouse's, where the change may not be built yet.
         facts["promised_columns"] = [{"name": name, "type": kind} for name, kind in evidence.promised(asset).items()]
-    return facts | {"tests": sorted(tests), "columns": columns}
+    checks = [check.model_dump(mode="json", exclude_defaults=True) | {"name": check.label} for check in asset.checks]
+    return facts | {"tests": sorted(tests), "checks": checks, "columns": columns}
 
 
 def _column(column: CatalogColumn) -> Facts:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from onetruth.catalog.impact import Affected, impact_of
-from onetruth.review.changes import asset_pairs, chooses_other_rows
+from onetruth.catalog.model import Asset
+from onetruth.review.changes import asset_pairs, chooses_other_rows, quarantines_other_rows
 from onetruth.review.model import Change, Review, Reviewer
 from onetruth.rules.book import Rule
 from onetruth.rules.evidence import Evidence
@@ -24,7 +25,7 @@ def downstream(base: Evidence, head: Evidence, changes: Sequence[Change]) -> tup
     for old, new in asset_pairs(base, head):
         if old and not new:
             removed.append((old.name, None))
-        elif old and new and (new.source in read_anew or chooses_other_rows(base, head, old, new)):
+        elif old and new and (new.source in read_anew or _keeps_other_rows(base, head, old, new)):
             altered.append((new.name, None))
         for was, now in paired(old.columns, new.columns) if old and new else ():
             if old and was and not now:
@@ -44,6 +45,10 @@ def downstream(base: Evidence, head: Evidence, changes: Sequence[Change]) -> tup
     ]
     gone = {(change.kind, change.name) for change in changes if change.change == "removed"}
     return tuple(found for found in _merged(reached) if (found.kind, found.name) not in gone)
+
+
+def _keeps_other_rows(base: Evidence, head: Evidence, old: Asset, new: Asset) -> bool:
+    return chooses_other_rows(base, head, old, new) or quarantines_other_rows(old, new)
 
 
 def _moves_numbers(change: Change) -> bool:
