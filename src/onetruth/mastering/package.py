@@ -1,12 +1,15 @@
 """The dbt models that do each master's work, for the package that onetruth generates. Nothing heavy is imported."""
 
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from onetruth.config.governance import Decisions
+from onetruth.config.governance import Decisions, Governance
 from onetruth.config.masters import PARTS, SOURCE, Master, MasterSource
 from onetruth.engines.duckdb.mastering import models
+from onetruth.errors import ConfigError, suggest
 
 _MATCHES = """\
 def model(dbt, session):
@@ -22,6 +25,7 @@ _DESCRIPTIONS = {
     "redirects": "Each golden ID of {entity} that was merged away, with the one that it now means.",
     "queue": "The pairs of {entity} that a steward should look at, with the evidence.",
 }
+_NOT_FOUND = re.compile(r"Model 'model\.\w+\.(\w+)' .* depends on a \w+ named '([^']+)'")
 _KEYS = {"": "golden_id"}
 
 
@@ -29,6 +33,7 @@ def package_files(decisions: Decisions, last_decisions: Mapping[str, int]) -> di
     """By path within the package. `last_decisions` has the number of each entity's newest steward decision."""
     if not decisions.masters:
         return {}
+    _require_own_tables(decisions.masters)
     files = {"macros/masters.sql": models.MACROS}
     for master in decisions.masters:
         relations = {source.name: _relation(decisions, source) for source in master.sources}
@@ -52,6 +57,38 @@ def package_files(decisions: Decisions, last_decisions: Mapping[str, int]) -> di
         "models": [entry for master in decisions.masters for entry in _properties(decisions, master)],
     }
     return files | {"models/masters.yml": json.dumps(properties, indent=1, ensure_ascii=False)}
+
+
+@contextmanager
+def explaining_masters(governance: Governance) -> Iterator[None]:
+    """dbt blames a source that does not exist on a generated model, which the user never wrote."""
+    try:
+        yield
+    except ConfigError as error:
+        found = _NOT_FOUND.search(str(error))
+        for master in governance.decisions.masters:
+            for source in master.sources:
+                if found and found.groups() == (master.model("records"), _dbt_name(source)):
+                    hint = suggest(source.name, (each.silver for each in governance.decisions.sources))
+                    raise ConfigError(
+                        f'{governance.places["masters", master.name]}: "{source.asset}" is neither a declared source '
+                        f"nor an enabled dbt model, seed or snapshot.{hint if 'mean' in hint else ''}"
+                    ) from None
+        raise
+
+
+def _require_own_tables(masters: Sequence[Master]) -> None:
+    taken = {master.table(part): master for master in masters for part in PARTS}
+    if clash := next((master for master in masters if master.table() in taken), None):
+        raise ConfigError(
+            f"{clash.asset()} would hold the golden records of {clash.entity}, but the master of "
+            f"{taken[clash.table()].entity} has a table of that name. Give one of the entities another name."
+        )
+
+
+def _dbt_name(source: MasterSource) -> str:
+    layer, _, name = source.asset.partition(".")
+    return name.replace("__", ".", 1) if layer == "bronze" else name
 
 
 def _relation(decisions: Decisions, source: MasterSource) -> str:

@@ -22,7 +22,7 @@ from onetruth.ingest.intake import Intake
 from onetruth.lake.hashes import FileHashes
 from onetruth.lake.scores import Score
 from onetruth.lake.store import Lake, Progress
-from onetruth.mastering.package import package_files
+from onetruth.mastering.package import explaining_masters, package_files
 from onetruth.state import releases
 from onetruth.state.mastering import last_decisions
 from onetruth.state.records import PRODUCTION, Contents, Recipe, Release
@@ -84,6 +84,7 @@ def locked(lake: Lake, request: Request, progress: Progress, builds: bool = True
     with lake.writer(progress), ExitStack() as stack:
         started = datetime.now(UTC)
         settings, governance = load_settings(lake.project), load_governance(lake.project)
+        stack.enter_context(explaining_masters(governance))
         stewarded = last_decisions(lake.state, (master.entity for master in governance.decisions.masters))
         setup = Setup(
             project=lake.project,

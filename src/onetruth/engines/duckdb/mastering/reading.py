@@ -27,7 +27,8 @@ def questions(master: Master, pairs: Iterable[str] | None = None) -> str:
     """With both records' keys, the most doubtful first."""
     return (
         "select asked.pair, asked.score, asked.merged, evidence, record, asked.record "
-        f"from (select record, unnest(questions) as asked, unnest(evidence) as evidence from {_table(master, 'matches')}) "
+        f"from (select record, unnest(questions) as asked, unnest(evidence) as evidence "
+        f"from {_table(master, 'matches')}) "
         f"where {'true' if pairs is None else _among('asked.pair', map(literal, pairs))} "
         f"order by abs(asked.score - {master.merge_above!r}), asked.pair"
     )
