@@ -94,6 +94,24 @@ def test_lineage_is_whole_and_carries_the_tags_to_gold(example):
     assert "licensed" in columns["gold.production_assets.annual_capacity"].tags
 
 
+def test_a_subscriber_and_an_analyst_get_different_hits(example):
+    project = api.open(example)
+    ravi, ana = (project.search("How much will copper supply grow?", user, 50).hits for user in ("ravi", "ana"))
+    assert ravi[0].document == "reports/subscribers/copper-outlook.md"
+    assert "reports/open/copper-primer.md" in [hit.document for hit in ana]
+    assert not any("subscribers" in hit.document for hit in ana)
+    assert all("produce ***" in hit.text for hit in ana if hit.asset == "gold.production_assets")
+    assert project.eval_search(rerank=False).of("hybrid").answered == 1
+
+
+def test_without_the_search_extra_it_runs_and_says_what_is_left_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("onetruth.config.search._LIBRARIES", ("not_installed",))
+    demo = api.open(tmp_path / "plain").demo()
+    assert (demo.status, demo.rows) == ("published", answer(net_sales()))
+    assert "pip install 'onetruth[search]'" in demo.run.warnings[-1]
+    assert "search" not in [each.arguments[0] for each in demo.suggestions]
+
+
 def test_a_later_delivery_is_added_and_a_bad_one_blocks(own_example):
     def deliver(name):
         shutil.copy(own_example / "later" / name, own_example / "landing/erp_us")

@@ -37,6 +37,10 @@ SUGGESTIONS = (
             *("--follow", "subsidiaries+", "--where", "operates.located_in.region=EMEA"),
         ),
     ),
+    Suggestion(
+        purpose="What do our reports tell a subscriber? Ana, who is none, gets other hits.",
+        arguments=("search", "How much will copper supply grow?", "--limit", "3", "--as", "ravi"),
+    ),
     Suggestion(purpose="What do the rules say of this project?", arguments=("check",)),
     Suggestion(purpose="Edit a model or add a file to landing/, then publish the change:", arguments=("run",)),
 )

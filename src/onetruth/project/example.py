@@ -7,6 +7,7 @@ from typing import Any, Literal
 from onetruth.access.door import Door
 from onetruth.access.results import QueryResult, Receipt
 from onetruth.access.session import Session
+from onetruth.config.search import has_search_extra
 from onetruth.demo.folder import write_example
 from onetruth.demo.tour import QUERY, QUESTION, SUGGESTIONS, Suggestion
 from onetruth.errors import UsageError
@@ -16,6 +17,11 @@ from onetruth.pipeline.results import RunResult
 from onetruth.pipeline.run import run
 from onetruth.state.records import PRODUCTION
 from onetruth.values import Value
+
+_NO_REPORTS = (
+    "The example's research reports and search are left out. To have them, pip install 'onetruth[search]', and write "
+    "the example to a new folder."
+)
 
 
 class Demo(Value):
@@ -39,6 +45,9 @@ def demo(root: Path, progress: Callable[[str], None]) -> Demo:
     written = write_example(root)
     lake = Lake(root)
     result = run(lake, Request(), progress)
+    can_search = has_search_extra()
+    if not can_search:
+        result = result.model_copy(update={"warnings": [*result.warnings, _NO_REPORTS]})
     answer = None if result.status == "blocked" else _ask(lake)
     return Demo(
         status=result.status,
@@ -51,7 +60,7 @@ def demo(root: Path, progress: Callable[[str], None]) -> Demo:
         columns=answer.columns if answer else [],
         rows=answer.rows if answer else [],
         receipt=answer.receipt if answer else None,
-        suggestions=SUGGESTIONS if answer else (),
+        suggestions=tuple(each for each in SUGGESTIONS if answer and (can_search or each.arguments[0] != "search")),
     )
 
 
