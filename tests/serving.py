@@ -51,7 +51,8 @@ class Server:
 
     def send(self, path, body=None, token=None, method=None, **headers):
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
-        headers |= {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        headers.setdefault("Content-Type", "application/json")
+        headers |= {"Authorization": f"Bearer {token}"} if token else {}
         sent = json.dumps(body) if isinstance(body, dict) else body
         with closing(http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=120)) as connection:
             connection.request(

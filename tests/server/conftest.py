@@ -47,7 +47,8 @@ def server(built_shop, tmp_path_factory):
     shop.write("governance/access.yml", DECISIONS)
     shop.edit("governance/meaning.yml", "owner: finance}", "owner: finance, tier: 1}")
     shop.write("models/semantics.yml", SEMANTICS)
-    shop.model("days", "select date '2026-01-01' + range::integer as day from range(40)")
+    grade = "'a) secret'::enum('a) secret', 'it''s secret') as grade"
+    shop.model("days", f"select date '2026-01-01' + range::integer as day, {grade} from range(40)")
     shop.publish()
     with serving(shop) as running:
         yield running

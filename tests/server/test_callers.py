@@ -37,6 +37,7 @@ def test_the_token_alone_says_who_asks(server):
         assert (answer.rows, answer.json["receipt"]["user"]) == ([["***"]], "ana")
     misspelt = server.api("ana", "sql", ONE | {"relase": 1})
     assert misspelt.status == 422 and "relase" in misspelt.json["error"]
+    assert "Content-Type" in server.api("ana", "sql", ONE, Content_Type="text/plain").json["error"]
 
 
 def test_a_token_is_stored_hashed_expires_and_is_revoked_at_once(server):
@@ -98,7 +99,7 @@ def test_large_and_frequent_requests_are_refused_for_that_user_alone(server):
     time.sleep(0.3)
 
 
-def test_a_request_cannot_be_held_open_past_its_token(server, monkeypatch):
+def test_a_request_cannot_be_held_open(server, monkeypatch):
     async def hold_open():
         sent, headers = [], [(b"authorization", f"Bearer {server.token('ana')}".encode())]
 

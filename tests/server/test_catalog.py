@@ -30,6 +30,13 @@ def test_it_shows_what_the_user_may_read_and_its_origins_and_no_sql(server):
         assert answer.status == 200 and b"sum(" not in answer.body.lower()
 
 
+def test_an_enums_type_gives_no_value_away(server):
+    assert "secret" in server.project.describe("gold.days").columns[1].type
+    assert [each["type"] for each in server.api("ana", "catalog/days").json["columns"]] == ["DATE", "VARCHAR"]
+    _, (described,) = server.mcp("ana", ("describe", {"name": "gold.days"}))
+    assert "grade" in described.content[0].text and "secret" not in described.content[0].text
+
+
 @pytest.mark.parametrize("route", ["catalog/{}", "trace/{}.email", "impact/{}", "lineage?subject={}"])
 def test_a_hidden_asset_is_like_an_absent_one(server, route):
     hidden, absent = (server.api("ana", route.format(f"silver.people_histor{end}")) for end in "yz")

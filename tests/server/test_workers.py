@@ -55,6 +55,23 @@ def test_others_are_answered_while_a_query_runs_and_after_its_worker_dies(server
     ]
 
 
+def test_a_request_that_waited_gets_nothing_if_its_token_was_revoked_meanwhile(server):
+    queued = {"workloads": [{"name": "queued"}], "roles": [{"name": "waiter", "workloads": ["queued"]}]}
+    queued["users"] = [{"name": "wes", "roles": ["waiter"]}]
+    with written(server.project, "governance/guest.yml", queued), ThreadPoolExecutor() as threads:
+        before = server.workers()
+        assert server.sql("wes", "select 1").rows == [[1]]
+        (worker,) = server.workers() - before
+        os.kill(worker, signal.SIGSTOP)
+        try:
+            waiting = threads.submit(server.sql, "wes", "select 2")
+            time.sleep(1.5)
+            server.project.token_revoke(user="wes")
+        finally:
+            os.kill(worker, signal.SIGCONT)
+        assert waiting.result().json == {"error": "The token was revoked."}
+
+
 def test_workers_end_with_a_server_that_is_killed(server):
     with serving(server.project) as other:
         assert other.sql("pat", "select 1").rows == [[1]]

@@ -73,6 +73,8 @@ def serve(origin: Origin, port: int, ready: Callable[[str], None]) -> None:
 
 
 async def _not_valid(request: Request, error: RequestValidationError) -> Response:
+    if request.method == "POST" and "json" not in request.headers.get("content-type", "").lower():
+        return refusal(Declined(415, "Send JSON, with: Content-Type: application/json"), request.scope["path"])
     problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:10])
     return refusal(Declined(422, "; ".join(problems)), request.scope["path"])
 

@@ -98,14 +98,10 @@ class Browser:
         return list(dict.fromkeys(hit.name if hit.kind == "asset" else holders[hit.name] for hit in hits))
 
     def _column(self, asset: Asset, column: CatalogColumn) -> ShownColumn:
-        sight = self._sights[asset.name]
-        hidden = sight.hidden.get(column.name)
-        is_whole = not (hidden or sight.denied or sight.filters)
+        hidden = self._sights[asset.name].hidden.get(column.name)
         origins = (edge.origin for edge in column.edges)
         return ShownColumn(
-            **column.model_dump(include={"name", "description", "attribute", "tags", "status"}),
-            # An enum's type lists its values.
-            type=column.type if is_whole or "ENUM" not in (column.type or "").upper() else None,
+            **column.model_dump(include={"name", "type", "description", "attribute", "tags", "status"}),
             mask=hidden.mask if hidden else None,
             inputs=[full_name(each) for each in origins if each[0] in self.assets and each[0] != asset.name],
         )

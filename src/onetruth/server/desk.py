@@ -36,6 +36,7 @@ Rows = Sequence[Mapping[str, object]]
 # No workload's name is a tuple.
 PoolName = str | tuple[str] | None
 
+REVOKED = "The token was revoked."
 _CATALOG = ("catalog",)
 _UPKEEP_SECONDS = 60
 
@@ -98,8 +99,14 @@ class Desk:
 
     def holder(self, token: StoredToken, moment: Moment) -> Caller:
         if (status := tokens.status_of(token)) != "active":
-            raise Declined(401, "The token has expired." if status == "expired" else "The token was revoked.")
+            raise Declined(401, "The token has expired." if status == "expired" else REVOKED)
         return self.admit(token.user, moment, token)
+
+    async def is_revoked(self, caller: Caller) -> bool:
+        if caller.token is None:
+            return False
+        now = (await self.moment(caller.token.id)).tokens.get(caller.token.id)
+        return now is None or now.revoked_at is not None
 
     def count(self, caller: Caller) -> None:
         self._rates.take(caller.reader.name, caller.moment.settings.server)

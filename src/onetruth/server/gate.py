@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
@@ -10,7 +11,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from onetruth.config.units import in_bytes
-from onetruth.server.desk import Caller, Desk
+from onetruth.server.desk import REVOKED, Caller, Desk
 from onetruth.server.replies import JSON, Declined, declined
 from onetruth.shares.listing import PATH as SHARING
 
@@ -19,6 +20,7 @@ OPENAPI, HEALTH = f"{API}/openapi.json", "/health"
 LINKS = f"{SHARING}/files/"
 """A link is its own credential."""
 BODY_SECONDS = 10
+_CHECK_LASTS = 1
 
 _ALWAYS = [
     (b"x-content-type-options", b"nosniff"),
@@ -34,7 +36,7 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        path, has_begun = scope["path"], False
+        path, came, has_begun, is_withheld = scope["path"], time.monotonic(), False, False
 
         async def sending(message: Message) -> None:
             nonlocal has_begun
@@ -42,10 +44,21 @@ class Gate:
                 has_begun, message["headers"] = True, [*message.get("headers", ()), *_ALWAYS]
             await send(message)
 
+        async def unless_revoked(message: Message) -> None:
+            """A request can wait for minutes behind its user's others."""
+            nonlocal is_withheld
+            caller = scope.get("state", {}).get("caller")
+            is_late = caller and not has_begun and time.monotonic() - came > _CHECK_LASTS
+            if is_late and await self._desk.is_revoked(caller):
+                is_withheld = True
+                await refusal(Declined(401, REVOKED), path)(scope, receive, sending)
+            if not is_withheld:
+                await sending(message)
+
         try:
             if path not in (HEALTH, OPENAPI) and not path.startswith(LINKS):
                 receive = await self._admit(scope, receive)
-            await self._app(scope, receive, sending)
+            await self._app(scope, receive, unless_revoked)
         except Exception as error:
             if has_begun:
                 raise
@@ -63,7 +76,6 @@ class Gate:
         if headers.get("content-encoding", "identity").lower() != "identity":
             raise Declined(415, "Send the request without compression.")
         try:
-            # Or a request could be held open until after its token was revoked.
             async with asyncio.timeout(BODY_SECONDS):
                 waiting = [await _whole_body(receive, int(headers.get("content-length", 0)), most)]
         except TimeoutError:

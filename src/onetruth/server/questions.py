@@ -62,6 +62,8 @@ class SqlQuestion(Tabular, InWorkload):
 
 
 class MetricQuestion(Tabular, InWorkload, MetricQuery):
+    model_config = ConfigDict(defer_build=False)  # or FastAPI warns at the first request
+
     def answer(self, project: Served, user: str) -> Rows:
         result = project.metric(self.metrics, user=user, **{k: v for k, v in self if k != "metrics"})
         return result, {"sql": result.sql}

@@ -1,12 +1,14 @@
 """What an agent may read: rows by tier, and the metadata that its user's grants lead to."""
 
+import re
 from collections.abc import Collection
 
-from onetruth.catalog.model import Asset, Catalog
+from onetruth.catalog.model import Asset, Catalog, CatalogColumn
 from onetruth.catalog.policy.roles import Reader
 from onetruth.catalog.policy.sight import Policy
 
 _WITHHELD = "only the operator is shown why"
+_ENUM = re.compile(r"ENUM ?\((?:'[^']*'|[^')])*\)", re.IGNORECASE)
 
 
 def closed_to_agents(catalog: Catalog, name: str) -> str | None:
@@ -54,7 +56,11 @@ def _with_upstream(catalog: Catalog, names: Collection[str]) -> set[str]:
 
 def _without_sql(asset: Asset) -> Asset:
     """A literal in compiled SQL can come from the data or the environment, and a cause can quote one."""
-    columns = tuple(
-        column.model_copy(update={"calculation": "", "cause": column.cause and _WITHHELD}) for column in asset.columns
-    )
+    columns = tuple(map(_without_values, asset.columns))
     return asset.model_copy(update={"columns": columns, "cause": asset.cause and _WITHHELD, "checks": ()})
+
+
+def _without_values(column: CatalogColumn) -> CatalogColumn:
+    """An enum's type lists its values, so it is shown as the text that it is stored as."""
+    kind = column.type and _ENUM.sub("VARCHAR", column.type)
+    return column.model_copy(update={"calculation": "", "cause": column.cause and _WITHHELD, "type": kind})

@@ -35,7 +35,7 @@ ERRORS: Responses = {
         406: "No format that the caller accepts.",
         408: "The request came too slowly.",
         413: "The request or its answer is too large.",
-        415: "The request is compressed.",
+        415: "The request is not JSON, or is compressed.",
         422: "The request does not fit this schema.",
         429: "Too many requests. See Retry-After.",
         503: "The project's files, its disk or a worker failed.",
