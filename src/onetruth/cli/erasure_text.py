@@ -15,7 +15,14 @@ if TYPE_CHECKING:
 
 
 def erasure_text(erasure: Erasure) -> RenderableType:
-    return Group(_headline(erasure), *_changes(erasure), *_proof(erasure), *_out_of_reach(erasure), *_next(erasure))
+    return Group(
+        _headline(erasure),
+        *_changes(erasure),
+        *_proof(erasure),
+        *_failing(erasure),
+        *_out_of_reach(erasure),
+        *_next(erasure),
+    )
 
 
 def erasures_text(found: Erasures) -> RenderableType:
@@ -51,6 +58,7 @@ def _changes(erasure: Erasure) -> Iterator[RenderableType]:
         yield text("No row matches. Check the value, if you expected one to.", indent=2)
     lines = {
         "aliases": erasure.aliases and f"{counted(erasure.aliases, 'more identifier')} found in their records",
+        "matched": erasure.matched and f"{counted(erasure.matched, 'more record')} with the same golden ID",
         "originals": erasure.originals and f"the kept bytes of {counted(erasure.originals, 'delivery', 'deliveries')}",
         "retired": erasure.retired and f"releases {some(list(map(str, erasure.retired)), 12)}, for good",
         "published": ", ".join(f"release {number} in {name}" for name, number in sorted(erasure.published.items())),
@@ -66,6 +74,14 @@ def _proof(erasure: Erasure) -> Iterator[RenderableType]:
     yield from (text((f"{'unproven':<11}", "red"), problem, indent=2) for problem in erasure.unproven)
 
 
+def _failing(erasure: Erasure) -> Iterator[RenderableType]:
+    if erasure.failing_tests:
+        yield text(("\nThese tests will then block a run:", "yellow"))
+    for each in erasure.failing_tests:
+        what = f"{each.asset}  {each.test}  {counted(each.rows, 'row')} in {each.environment}"
+        yield text(what, (f"  {each.advice}", "dim"), indent=2)
+
+
 def _out_of_reach(erasure: Erasure) -> Iterator[RenderableType]:
     if erasure.out_of_reach:
         yield text("\nOut of reach:")
@@ -74,7 +90,9 @@ def _out_of_reach(erasure: Erasure) -> Iterator[RenderableType]:
 
 def _next(erasure: Erasure) -> Iterator[RenderableType]:
     if erasure.status == "planned":
-        yield text("\nTo carry it out, add --yes. It cannot be undone.")
+        is_open = not erasure.doubtful and any(each.kind == "doubtful" for each in erasure.out_of_reach)
+        choice = ", and --doubtful erase or --doubtful keep for the records that may be theirs" * is_open
+        yield text(f"\nTo carry it out, add --yes{choice}. It cannot be undone.")
     elif erasure.status == "unfinished":
         yield text("\nNo run can publish until you finish it: onetruth erase --resume")
     elif erasure.unproven:

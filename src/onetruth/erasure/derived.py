@@ -31,7 +31,7 @@ class Cleaning:
         self._holdings = holdings(job.scope, job.subject)
         self._sources = {source.silver: source for source in job.scope.sources.values()}
         self._done: dict[str, Asset] = {}
-        self._moved: set[str] = set()
+        self.moved: set[str] = set()
         """The assets whose rows change."""
         self._downstream: set[str] = set()
         """Those that the subject's records could reach, whichever delivery they came in."""
@@ -60,8 +60,8 @@ class Cleaning:
             if self._removed(old) or inputs & self._downstream:
                 self._downstream.add(name)
             new = self._done[name] = self._clean(old)
-            if new.table != old.table or (not old.table and inputs & self._moved):
-                self._moved.add(name)
+            if new.table != old.table or (not old.table and inputs & self.moved):
+                self.moved.add(name)
                 self._downstream.add(name)
         return self._done[name]
 
@@ -99,7 +99,7 @@ class Cleaning:
             return job.version(asset.name, table), job.change_of(asset.name, table.files)
 
         inputs, stored = self._replay.inputs(asset), rows_of(job.lake, table)
-        has_moved, keeps_history = bool(inputs & self._moved), self._keeps_history(asset)
+        has_moved, keeps_history = bool(inputs & self.moved), self._keeps_history(asset)
         if not has_moved and not ((keeps_history or asset.stale) and inputs & self._downstream):
             return self._rewritten(asset, table, rows.rewrite(stored, carried=keeps_history))
         before, after = self._replay.run(asset, self._rows_before), self._replay.run(asset, self._rows_after)
@@ -114,7 +114,10 @@ class Cleaning:
                 results += filter(None, [self._replay.run(asset, self._with_them)])
                 dirty = [result.rows for result in results if result is not after]
                 comparison = Comparison(stored, dirty, after.rows, after.columns, rows.key)
-            new, change = self._rewritten(asset, table, rows.rewrite(stored, comparison, carried=True))
+            rewrite = rows.rewrite(stored, comparison, carried=True)
+            if keeps_history and (unsure := rows.namesakes(rewrite, comparison)):
+                job.namesakes[asset.name] = unsure
+            new, change = self._rewritten(asset, table, rewrite)
             return new, change.model_copy(update={"stale": has_moved and not keeps_history})
         finally:
             for result in results:
@@ -127,7 +130,7 @@ class Cleaning:
         return whole and look_alike(self._job.database, result.rows, stored, rows.steady, rows.gathered)
 
     def _rebuilt(self, asset: Asset, table: Table, rows: Rows, after: Result) -> tuple[Table, Change]:
-        job, clean = self._job, rows.rewrite(after.rows).query
+        job, clean = self._job, rows.rewrite(after.rows, is_fresh=True).query
         missing = count_missing(job.database, rows_of(job.lake, table), clean, rows.steady)
         if not missing and count_rows(job.database, clean) == table.rows:
             return table, Change(table=asset.name)

@@ -15,7 +15,7 @@ from onetruth.engines.duckdb.database import Database, QueryError
 from onetruth.erasure.job import Job, Store
 from onetruth.erasure.journal import Journal, close_journal, list_erasures, read_journal, write_journal
 from onetruth.erasure.proof import decode_lake, out_of_reach
-from onetruth.erasure.reports import Change, Erasure
+from onetruth.erasure.reports import Change, Erasure, OutOfReach
 from onetruth.erasure.requests import Request, open_journal
 from onetruth.erasure.scope import Scope
 from onetruth.erasure.stores.deliveries import Deliveries
@@ -47,15 +47,27 @@ def erase(lake: Lake, request: Request, carry_out: bool, progress: Progress) -> 
         if journal and not (carry_out or request.resume):
             return journal.report
         if journal is None or journal.report.id not in KeptOut(lake).tombstones.erasures:
-            journal = work.open(request, journal)
+            is_new, journal = journal is None, work.open(request, journal)
             if not (carry_out or request.resume):
                 return work.plan(journal)
+            if is_new:
+                _require_a_choice(journal)
             journal = work.replace(journal)
         certificate = work.finish(journal)
         # The scratch folder holds their rows, and must not outlive the record that there is work left.
         shutil.rmtree(lake.work)
         close_journal(lake, certificate)
         return certificate
+
+
+def _require_a_choice(journal: Journal) -> None:
+    doubts = [
+        f"{each.name} has {each.advice.removeprefix('Kept: ')}" for each in journal.left if each.kind == "doubtful"
+    ]
+    if doubts and not journal.report.doubtful:
+        raise Refusal(
+            f"Nothing was erased. {' '.join(doubts)} Look at them, then add --doubtful erase or --doubtful keep."
+        )
 
 
 class _Work:
@@ -69,7 +81,7 @@ class _Work:
         if earlier:
             asked = earlier.report
             identifier = f"{asked.attribute}={earlier.value}" if asked.entity else None
-            request = Request(asked.entity, identifier, asked.license, asked.reference)
+            request = Request(asked.entity, identifier, asked.license, asked.reference, doubtful=asked.doubtful)
         self._progress("Finding their records")
         with self._database() as database:
             journal = open_journal(self._lake, database, Scope(self._lake, self._decisions), request)
@@ -80,7 +92,7 @@ class _Work:
 
     def plan(self, journal: Journal) -> Erasure:
         with self._job(journal, None) as job:
-            return self._prepare(job, [store(job) for store in STORES], journal.report)
+            return self._prepare(job, [store(job) for store in STORES], journal.report, journal.left)
 
     def replace(self, journal: Journal) -> Journal:
         lake = self._lake
@@ -89,7 +101,7 @@ class _Work:
         write_journal(lake, journal.model_copy(update={"report": report}))
         with self._job(journal, number) as job:
             stores = [store(job) for store in STORES]
-            report = self._prepare(job, stores, report)
+            report = self._prepare(job, stores, report, journal.left)
             journal = journal.model_copy(update={"report": report, "originals": frozenset(job.originals)})
             write_journal(lake, journal)
             self._progress("Publishing the clean releases")
@@ -123,10 +135,11 @@ class _Work:
         }
         return report.model_copy(update=proven)
 
-    def _prepare(self, job: Job, stores: Sequence[Store], report: Erasure) -> Erasure:
+    def _prepare(self, job: Job, stores: Sequence[Store], report: Erasure, left: Sequence[OutOfReach]) -> Erasure:
         tables = _totals(change for store in stores for change in store.prepare())
         found = {"tables": tables, "originals": len(job.originals), "retired": tuple(job.retired)}
-        return report.model_copy(update=found | {"out_of_reach": out_of_reach(job, tables)})
+        told = {"failing_tests": tuple(job.failing_tests), "out_of_reach": out_of_reach(job, tables, left)}
+        return report.model_copy(update=found | told)
 
     @contextmanager
     def _job(self, journal: Journal, number: int | None) -> Iterator[Job]:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from onetruth.erasure.scope import Scope
-from onetruth.ingest.keeping_out.subject import Subject, on_erase
+from onetruth.ingest.keeping_out.roles import companions, on_erase
+from onetruth.ingest.keeping_out.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,10 @@ class Holding:
     personal: frozenset[str]
     """The columns that tell one person's record from another's."""
     key: tuple[str, ...] = ()
-    keys: frozenset[str] = frozenset()
+    source: str = ""
+    """Empty for a seed or a model."""
+    companions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each of `bystanders`, the columns that say more of the same person."""
 
 
 def holdings(scope: Scope, subject: Subject) -> list[Holding]:
@@ -33,13 +37,15 @@ def holdings(scope: Scope, subject: Subject) -> list[Holding]:
         values = {name: subject.values[each] for name, each in attributes.items() if each in subject.values}
         if source := sources.get(asset):
             owners = {c.name for c in source.columns if c.name in values and on_erase(source, c) == "delete"}
-            key, keys = source.key, subject.keys.get(source.name, frozenset())
+            key, named = source.key, [c for c in source.columns if c.name in values.keys() - owners]
+            beside = {c.name: tuple(other.name for other in companions(source, c)) for c in named}
         else:
             owners = set({attributes[name]: name for name in reversed(values)}.values())
             catalogs = (current.stored.assets for current in scope.currents)
-            key, keys = next((assets[asset].key for assets in catalogs if asset in assets), ()), frozenset()
+            key, beside = next((assets[asset].key for assets in catalogs if asset in assets), ()), {}
         if values:
             own = {name: held for name, held in values.items() if name in owners}
             others = {name: held for name, held in values.items() if name not in owners}
-            found.append(Holding(asset, own, others, frozenset({*attributes, *key} - others.keys()), key, keys))
+            personal = frozenset({*attributes, *key}.difference(others, *beside.values()))
+            found.append(Holding(asset, own, others, personal, key, source.name if source else "", beside))
     return found

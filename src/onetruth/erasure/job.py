@@ -3,16 +3,19 @@
 import uuid
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
 from onetruth.config.meaning import License
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.erasing import conditions as sql
 from onetruth.engines.duckdb.erasing.conditions import Finder
 from onetruth.engines.duckdb.erasing.rewrites import Rewrite, columns_in, converted
 from onetruth.engines.duckdb.parquet import scan, write_parquet
-from onetruth.erasure.reports import Change
+from onetruth.erasure.reports import Change, FailingTest
 from onetruth.erasure.scope import Scope
+from onetruth.ingest.keeping_out.sieve import Sieve
 from onetruth.ingest.keeping_out.subject import Subject
 from onetruth.lake.files import flush
 from onetruth.lake.store import Lake, Progress
@@ -69,6 +72,10 @@ class Job:
         self.retired: list[int] = []
         self.removed: dict[tuple[str, str], list[str]] = {}
         """Queries for the typed rows that are deleted, by Silver source table and contract."""
+        self.namesakes: dict[str, int] = {}
+        """By asset, the rows that may be theirs, and are left since they may as well be someone else's."""
+        self.failing_tests: list[FailingTest] = []
+        self.others_have = cache(self._others_have)
         self._versions: dict[str, Table] = {}
 
     def clean_file(self, name: str, file: str, edit: Callable[[Rewrite], None]) -> Replacement:
@@ -114,6 +121,24 @@ class Job:
         found = [self.replacements[file] for file in files if file in self.replacements]
         deleted, changed = sum(each.deleted for each in found), sum(each.changed for each in found)
         return Change(table=name, environment=environment, deleted=deleted, changed=changed)
+
+    def _others_have(self, table: str, cells: tuple[tuple[str, str, bool], ...]) -> bool:
+        """Whether any batch has a row that is not theirs with these columns and values, each whole or as a part."""
+        source = next((each for each in self.scope.sources.values() if each.silver == table), None)
+        columns = {column.name: column for column in source.columns} if source else {}
+        if source is None or any(name not in columns for name, _, _ in cells):
+            return True
+        for batch in (each for each in self.scope.ledger if each.source == source.name):
+            if batch.file:
+                sieve = Sieve(self.database, source, batch, self.lake.path(batch.file))
+                texts = [(sieve.compared(columns[name]), value, whole) for name, value, whole in cells]
+                same = [
+                    sql.among(text, [value]) if whole else sql.has_words(text, value) for text, value, whole in texts
+                ]
+                theirs = sieve.describes(self.subject, [name for name, _, _ in cells])
+                if sieve.last_lines([texts[0][0]], sql.all_of(*same, sql.negated(theirs))):
+                    return True
+        return False
 
     def _renamed(self, columns: Iterable[Column]) -> tuple[Column, ...]:
         return tuple(column.model_copy(update={"name": self.mentions.redact(column.name)}) for column in columns)

@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 
 from onetruth.config.meaning import License
-from onetruth.erasure.reports import Erasure, Erasures
+from onetruth.erasure.reports import Erasure, Erasures, OutOfReach
 from onetruth.errors import StorageError, UsageError
 from onetruth.ingest.keeping_out.subject import Subject
 from onetruth.ingest.keeping_out.tombstones import unfinished_file
@@ -20,6 +20,7 @@ class Journal(Value):
     value: str | None = None
     terms: License | None = None
     subject: Subject
+    left: tuple[OutOfReach, ...] = ()
     originals: frozenset[str] = frozenset()
 
 

@@ -4,10 +4,12 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from onetruth.erasure.finding.traces import names_in
 from onetruth.erasure.indexes import texts_of_index
 from onetruth.erasure.job import Job
 from onetruth.erasure.reports import Change, OutOfReach
 from onetruth.erasure.stores.shared import handed_over
+from onetruth.failures import counted
 from onetruth.ingest.keeping_out.tombstones import unfinished_file
 from onetruth.lake.decoding import Undecodable, texts_in
 from onetruth.lake.layout import index_holding
@@ -31,17 +33,32 @@ def decode_lake(job: Job) -> tuple[int, list[str]]:
             problems.append(f"{name} cannot be decoded")
         except FileNotFoundError:
             continue  # a reader's lease, or SQLite's journal
-    return decoded, list(map(job.mentions.redact, problems))
+    return decoded, [_veiled(job, problem) for problem in problems]
 
 
-def out_of_reach(job: Job, changes: Collection[Change]) -> tuple[OutOfReach, ...]:
-    found = [*_project_files(job, changes), *_unknown_lineage(job), *_unmapped(job), *handed_over(job, changes)]
+def out_of_reach(job: Job, changes: Collection[Change], left: Collection[OutOfReach]) -> tuple[OutOfReach, ...]:
+    found = [*left, *_namesakes(job), *_project_files(job, changes)]
+    found += [*_unknown_lineage(job), *_unmapped(job), *handed_over(job, changes)]
     if any((folder / ".git").exists() for folder in (job.lake.project, *job.lake.project.parents)):
         found.append(OutOfReach(kind="git", name="git history", advice="It keeps any file that was ever committed."))
     advice = "onetruth cannot reach what was read out of the lake. governance.access_log says who read which columns."
     found.append(OutOfReach(kind="exports", name="earlier exports and backups", advice=advice))
-    named = (each.model_copy(update={"name": job.mentions.redact(each.name)}) for each in found)
+    named = (each.model_copy(update={"name": _veiled(job, each.name)}) for each in found)
     return tuple(dict.fromkeys(named))
+
+
+def _veiled(job: Job, name: str) -> str:
+    """A file that never landed may be named after them too."""
+    files = job.subject.files | names_in(name, job.subject.texts, job.subject.spared)
+    return job.subject.model_copy(update={"files": files}).mentions(job.secret).redact(name)
+
+
+def _namesakes(job: Job) -> Iterator[OutOfReach]:
+    for name, rows in sorted(job.namesakes.items()):
+        advice = (
+            f"In {counted(rows, 'row')}, nothing tells them from someone with the same details. Rebuild it in full."
+        )
+        yield OutOfReach(kind="namesake", name=name, advice=advice)
 
 
 def _project_files(job: Job, changes: Collection[Change]) -> Iterator[OutOfReach]:
@@ -57,7 +74,8 @@ def _project_files(job: Job, changes: Collection[Change]) -> Iterator[OutOfReach
     for file in _files(project, _NOT_THE_PROJECTS) if job.mentions else ():
         name = file.relative_to(project).as_posix()
         try:
-            if name not in holders and _names_them(job, file, name):
+            is_named = names_in(name, job.subject.texts, job.subject.spared)
+            if name not in holders and (is_named or _names_them(job, file, name)):
                 holders.add(name)
         except (Undecodable, OSError):
             if file.suffix in (".duckdb", ".wal") or name in landed:

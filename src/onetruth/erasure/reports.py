@@ -17,8 +17,21 @@ class Change(Value):
     """It could not be built again, so its totals may count what was erased until the next run."""
 
 
+class FailingTest(Value):
+    """One that the next run will fail because of the erasure."""
+
+    asset: str
+    environment: str
+    test: str
+    rows: int
+    advice: str
+
+
+Left = Literal["doubtful", "reassigned", "shared"]
+
+
 class OutOfReach(Value):
-    kind: Literal["landing", "project", "lineage", "unmapped", "git", "share", "exports"]
+    kind: Literal["landing", "project", "lineage", "unmapped", "matched", "namesake", "git", "share", "exports"] | Left
     name: str
     advice: str
 
@@ -36,7 +49,12 @@ class Erasure(Value):
     finished_at: datetime | None = None
     aliases: int = 0
     """How many more identifiers their records gave."""
+    matched: int = 0
+    """How many more records were theirs because mastering had matched them."""
+    doubtful: Literal["erase", "keep"] | None = None
+    """What was chosen for the records that may be theirs or someone else's."""
     tables: tuple[Change, ...] = ()
+    failing_tests: tuple[FailingTest, ...] = ()
     originals: int = 0
     """How many deliveries lose their original bytes."""
     retired: tuple[int, ...] = ()

@@ -6,12 +6,14 @@ from datetime import UTC, datetime
 
 from onetruth.config.meaning import Entity, License
 from onetruth.engines.duckdb.database import Database
-from onetruth.erasure.identifying import identify
+from onetruth.erasure.finding.identifying import identify
+from onetruth.erasure.finding.lives import Choice
+from onetruth.erasure.finding.traces import names_in
 from onetruth.erasure.journal import Journal
 from onetruth.erasure.reports import Erasure
 from onetruth.erasure.scope import Scope
 from onetruth.errors import Refusal, UsageError, suggest
-from onetruth.ingest.keeping_out.mentions import Mentions, fold
+from onetruth.ingest.keeping_out.mentions import fold
 from onetruth.ingest.keeping_out.subject import Subject
 from onetruth.lake.store import Lake
 from onetruth.state.authors import operator
@@ -27,12 +29,15 @@ class Request:
     license: str | None = None
     reference: str | None = None
     resume: bool = False
+    doubtful: Choice | None = None
 
     def __post_init__(self) -> None:
         names_someone = bool(self.entity or self.identifier)
         whole = bool(self.entity and "=" in (self.identifier or ""))
         if names_someone + bool(self.license) + self.resume != 1 or names_someone != whole:
             raise UsageError(_FORMS)
+        if self.doubtful not in (None, "erase", "keep"):
+            raise UsageError("--doubtful takes erase or keep.")
         if re.search(r"[\x00-\x1f\ud800-\udfff]", self.value):
             raise UsageError("The value has a line break or a control character. Erase one value at a time.")
 
@@ -59,13 +64,15 @@ def open_journal(lake: Lake, database: Database, scope: Scope, request: Request)
         return Journal(report=report, terms=terms, subject=Subject(purged=scope.licensed(terms)))
     entity = _entity(scope, request)
     attribute = f"{entity.name}.{request.attribute}".lower()
-    subject = identify(lake, database, scope, entity, attribute, request.value)
-    if request.reference and Mentions(subject.texts, str).are_in(request.reference):
+    found = identify(lake, database, scope, entity, attribute, request.value, request.doubtful)
+    subject = found.subject
+    if request.reference and names_in(request.reference, subject.texts):
         raise UsageError("The reference goes on the certificate, so it must not hold the value. Use a ticket's number.")
     spellings = {fold(request.value), fold(request.value).lstrip("+0")}
-    aliases = sum(len(values - spellings) for values in subject.values.values())
+    aliases = sum(len({fold(each.strip()) for each in values} - spellings) for values in subject.values.values())
     asked = {"entity": entity.name, "attribute": request.attribute, "reference": request.reference, "aliases": aliases}
-    return Journal(report=report.model_copy(update=asked), value=request.value, subject=subject)
+    report = report.model_copy(update=asked | {"matched": found.matched, "doubtful": request.doubtful})
+    return Journal(report=report, value=request.value, subject=subject, left=found.left)
 
 
 def _entity(scope: Scope, request: Request) -> Entity:

@@ -6,12 +6,14 @@ the cells that came from the person's records, as if a left join had not found t
 
 import re
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.erasing import conditions as sql
 from onetruth.engines.duckdb.erasing.comparing import Comparison
 from onetruth.engines.duckdb.erasing.rewrites import Rewrite, distinct_values
 from onetruth.erasure.ancestry import ANY_COLUMN, Ancestry, Origins, Way
+from onetruth.erasure.details import Sighting, sightings
 from onetruth.erasure.holdings import Holding
 from onetruth.erasure.job import Job
 from onetruth.state.records import Asset
@@ -34,24 +36,51 @@ class Rows:
         self._declared = [name for name in self._columns if name.lower() in words]
         self.key, self._own_grain = self._grain()
 
-    def rewrite(self, rows: str, comparison: Comparison | None = None, carried: bool = False) -> Rewrite:
-        """With `carried`, a purge also takes what was made from licensed content, and not only what is named."""
+    def rewrite(
+        self, rows: str, comparison: Comparison | None = None, carried: bool = False, is_fresh: bool = False
+    ) -> Rewrite:
+        """With `carried`, a purge also takes what was made from licensed content, and not only what is named.
+
+        Rows that are fresh were just made from clean inputs.
+        """
         rewrite = Rewrite(self._asset.columns, comparison.rows if comparison else rows)
         rewrite.order = comparison.order if comparison else None
         self._purge(rewrite, carried)
         for holding in self._holdings:
+            seen = [] if is_fresh else [each for each in self._sightings[holding.asset] if each.is_sure]
             if holding.asset in self._own_grain:
-                rewrite.deletions.append(self._is_their_row(holding, comparison))
+                rewrite.deletions.append(self._is_their_row(holding, comparison, seen))
             else:
-                self._blank_joined(rewrite, holding, comparison)
+                self._blank_joined(rewrite, holding, comparison, seen)
         if comparison:
             self._replace_lost(rewrite, comparison)
         for holding in self._holdings:
             self._blank_named(rewrite, holding)
+            for sighting in () if is_fresh else self._sightings[holding.asset]:
+                for name in sighting.columns if sighting.is_sure else ():
+                    rewrite.replace(name, sighting.condition)
         rewrite.blank_mentions(self._job.finder)
         # A row cannot be kept without its key, or with NULL where its table allows none.
         rewrite.deletions += [rewrite.empties(name) for name in (*self._declared, *self._required())]
         return rewrite
+
+    def namesakes(self, rewrite: Rewrite, comparison: Comparison | None) -> int:
+        """How many rows keep a name that is theirs and someone else's too, with nothing to say whose it is."""
+        unsure = [
+            sql.all_of(each.condition, sql.negated(sql.any_of(map(rewrite.changes, each.columns))))
+            for holding in self._holdings
+            if not (self._key_copies(holding) or any(self._made_from(holding, owner) for owner in holding.owners))
+            for each in self._sightings[holding.asset]
+            if each.is_name and not each.is_sure
+            if not any(each.columns < other.columns for other in self._sightings[holding.asset])
+        ]
+        unexplained = comparison.is_absent if comparison else sql.ALWAYS
+        left = sql.all_of(sql.any_of(unsure), unexplained, sql.negated(rewrite.deleted))
+        return Rewrite(rewrite.columns, rewrite.rows, [left]).count(self._job.database)[0]
+
+    @cached_property
+    def _sightings(self) -> dict[str, list[Sighting]]:
+        return {h.asset: list(sightings(self._job, h, self._asset.columns, self._origins)) for h in self._holdings}
 
     def _grain(self) -> tuple[list[str], set[str]]:
         """The columns that tell its rows apart, and the holdings whose records those rows are."""
@@ -69,42 +98,67 @@ class Rows:
         others = [name for name in rowwise if not any(self._from(each, name) for each in owned)]
         return others or rowwise, set()
 
-    def _is_their_row(self, holding: Holding, comparison: Comparison | None) -> str:
-        copies = self._key_copies(holding)
-        if copies and holding.keys and set(copies) <= set(self.key):
-            return self._has_their_key(holding, copies)
+    def _is_their_row(self, holding: Holding, comparison: Comparison | None, seen: Sequence[Sighting]) -> str:
+        copies, subject = self._key_copies(holding), self._job.subject
         # A second copy of the column, such as a manager's email, does not make the row theirs.
-        firsts = [(owner, names[0]) for owner in holding.owners if (names := self._made_from(holding, owner))]
-        named = sql.any_of(self._names_them(holding, owner, name) for owner, name in firsts)
-        named = sql.any_of([named, self._has_their_key(holding, copies), self._may_name_them(holding)])
+        firsts = {origin: names[0] for origin in holding.personal if (names := self._made_from(holding, origin))}
+        named = sql.any_of(self._names_them(holding, o, firsts[o]) for o in holding.owners if o in firsts)
+        described = (each.condition for each in seen if each.is_of_the_row and each.columns <= {*firsts.values()})
+        shared = self._key_among(copies, subject.shared_keys.get(holding.source, ()))
+        theirs = sql.any_of([self._has_their_key(holding, copies), sql.all_of(shared, sql.any_of([named, *described]))])
+        if copies and set(copies) <= set(self.key) and theirs != sql.NEVER:
+            return theirs
+        named = sql.any_of([named, theirs, self._may_name_them(holding)])
         if comparison is None:
             return named
-        return sql.any_of([comparison.has_vanished, sql.all_of(named, comparison.is_absent)])
+        vanished = sql.all_of(comparison.has_vanished, sql.negated(self._is_someone_elses()))
+        is_absent = sql.ALWAYS if subject.shared_keys.get(holding.source) else comparison.is_absent
+        return sql.any_of([vanished, sql.all_of(named, is_absent)])
 
-    def _blank_joined(self, rewrite: Rewrite, holding: Holding, comparison: Comparison | None) -> None:
-        if comparison and self._has_roles(holding):
+    def _blank_joined(
+        self, rewrite: Rewrite, holding: Holding, comparison: Comparison | None, seen: Sequence[Sighting]
+    ) -> None:
+        has_roles = self._has_roles(holding)
+        if comparison and has_roles:
             return
         made = {owner: self._made_from(holding, owner) for owner in holding.owners}
         named = [self._names_them(holding, owner, name) for owner, names in made.items() for name in names]
+        named += [each.condition for each in seen if each.is_of_the_row and not has_roles]
         hit = sql.any_of(
             [*named, self._has_their_key(holding, self._key_copies(holding)), self._may_name_them(holding)]
         )
+        # Where their key has passed to someone else, the SQL would now give their rows to that person.
+        clean = None if self._job.subject.shared_keys.get(holding.source) else comparison
         for name in self._columns:
             ways = self._from(holding, name).values()
             if ways and min(ways) < Way.TALLY and name not in self._declared:
-                rewrite.replace(name, hit, comparison.clean_value(name) if comparison else sql.NULL)
+                rewrite.replace(name, hit, clean.clean_value(name) if clean else sql.NULL)
 
     def _replace_lost(self, rewrite: Rewrite, comparison: Comparison) -> None:
+        may_be_theirs = sql.negated(self._is_someone_elses())
         for name in self._columns.keys() - self.key:
             if self._farthest(name) < Way.TALLY:
                 # An inner join loses the whole row, and with it cells that were never theirs.
                 theirs = (self._may_be_theirs(holding, name) for holding in self._holdings if self._from(holding, name))
-                lost = sql.all_of(comparison.is_lost(name), sql.any_of([comparison.has_twin, *theirs]))
+                lost = sql.all_of(comparison.is_lost(name), sql.any_of([comparison.has_twin, *theirs]), may_be_theirs)
                 rewrite.replace(name, lost, comparison.clean_value(name))
+
+    def _is_someone_elses(self) -> str:
+        """Whether a row shows another person who has had their key."""
+        return sql.any_of(
+            sql.cell_among(self._columns[name], values)
+            for holding in self._holdings
+            if holding.asset in self._own_grain or not self._has_roles(holding)
+            for origin, values in self._job.subject.others.get(holding.source, {}).items()
+            for name in self._made_from(holding, origin)[:1]
+        )
 
     def _has_roles(self, holding: Holding) -> bool:
         """Whether a row joins several people, such as a buyer and a seller."""
-        ways = ([self._from(holding, name).get(owner) for name in self._columns] for owner in holding.owners)
+        ways = (
+            [self._from(holding, name).get(owner) for name in self._columns]
+            for owner in holding.personal - {*holding.key} | {*holding.owners}
+        )
         return any(each.count(Way.COPY) > 1 for each in ways)
 
     def _may_be_theirs(self, holding: Holding, name: str) -> str:
@@ -128,7 +182,10 @@ class Rows:
             for name in copies:
                 hit = self._equals(holding, origin, name)
                 rewrite.replace(name, hit)
-                for derived in set(made) - set(copies) if len(copies) == 1 and origin in holding.bystanders else ():
+                beside = {n for other in holding.companions.get(origin, ()) for n in self._made_from(holding, other)}
+                for derived in (
+                    {*made, *beside} - set(copies) if len(copies) == 1 and origin in holding.bystanders else ()
+                ):
                     rewrite.replace(derived, hit)
 
     def _purge(self, rewrite: Rewrite, carried: bool) -> None:
@@ -158,11 +215,17 @@ class Rows:
         return sql.any_of(self._job.finder.in_column(self._columns[name]) for name in unknown)
 
     def _equals(self, holding: Holding, origin: str, name: str) -> str:
-        return sql.among(sql.compared_cell(self._columns[name]), {**holding.owners, **holding.bystanders}[origin])
+        return sql.cell_among(self._columns[name], {**holding.owners, **holding.bystanders}[origin])
 
     def _has_their_key(self, holding: Holding, copies: Sequence[str]) -> str:
-        key = sql.joined_key([sql.compared_cell(self._columns[name]) for name in copies])
-        return sql.among(key, holding.keys) if copies else sql.NEVER
+        subject, folded = self._job.subject, sql.joined_key([sql.compared_cell(self._columns[n]) for n in copies])
+        recased = sql.among(folded, subject.folded_keys.get(holding.source, ())) if copies else sql.NEVER
+        return sql.any_of([self._key_among(copies, subject.keys.get(holding.source, ())), recased])
+
+    def _key_among(self, copies: Sequence[str], keys: Collection[str]) -> str:
+        return (
+            sql.among(sql.joined_key([sql.key_cell(self._columns[n]) for n in copies]), keys) if copies else sql.NEVER
+        )
 
     def _key_copies(self, holding: Holding) -> list[str]:
         """The columns that are the holding's key and nothing else: another source may use the same numbers."""

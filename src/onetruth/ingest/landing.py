@@ -42,7 +42,8 @@ class Landing:
     def _land(self, hashes: FileHashes) -> list[Batch]:
         arrivals = find_arrivals(self._lake.project, self._source, hashes)
         if self._kept_out:
-            arrivals = list(map(self._unnamed, arrivals))
+            landed = {batch.path for batch in self._ledger}
+            arrivals = [self._unnamed(arrival, landed) for arrival in arrivals]
         if self._source.kind == "documents":
             self._mirror(arrivals)
         elif moved := moves(self._source, self._ledger, arrivals):
@@ -84,8 +85,8 @@ class Landing:
             contract_key=self._contract_key,
         )
 
-    def _unnamed(self, arrival: Arrival) -> Arrival:
-        path = self._kept_out.redact(arrival.path)
+    def _unnamed(self, arrival: Arrival, landed: set[str]) -> Arrival:
+        path = arrival.path if arrival.path in landed else self._kept_out.redact_path(arrival.path)
         self._files[path] = arrival.path
         return replace(arrival, path=path)
 

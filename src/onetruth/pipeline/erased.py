@@ -69,6 +69,7 @@ def _causes(
         if ended and distinct_values(database, rows, [sql.ALWAYS], sql.is_set(sql.cell(column.name))):
             yield f'brings back what was purged under the licence "{ended[0]}". Renew that, or remove {column.name}.'
         for scope in kept_out.scopes_of(attribute):
-            text, salted = sql.compared_cell(column), salt(kept_out.secret, scope)
-            if known_by_hash(database, rows, text, salted, list(hashes[scope])):
+            texts, salted = [sql.compared_cell(column)], salt(kept_out.secret, scope)
+            texts += [sql.exact(sql.text_of(column))] if scope in kept_out.tombstones.exact else []
+            if any(known_by_hash(database, rows, text, salted, list(hashes[scope])) for text in texts):
                 yield back

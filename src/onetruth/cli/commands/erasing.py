@@ -1,7 +1,7 @@
 """Erasing people, and content whose licence has ended."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -25,6 +25,10 @@ def erase(
     reference: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Your number for the request, to go on the certificate.")
     ] = None,
+    doubtful: Annotated[
+        Literal["erase", "keep"] | None,
+        typer.Option(help="What to do with records that may be theirs or someone else's. The plan lists them."),
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Carry it out, for good. Without this, show the plan.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Finish an erasure that was cut off.")] = False,
     as_json: Json = False,
@@ -38,7 +42,9 @@ def erase(
     if identifier and identifier.partition("=")[2] == "-":
         identifier = identifier.removesuffix("-") + sys.stdin.read()
     here = terminal(context)
-    done = here.project.erase(entity, identifier, license=license, reference=reference, yes=yes, resume=resume)
+    done = here.project.erase(
+        entity, identifier, license=license, reference=reference, doubtful=doubtful, yes=yes, resume=resume
+    )
     here.show(done, as_json, erasure_text, f"Not proven: {'; '.join(done.unproven)}." if done.unproven else None)
 
 

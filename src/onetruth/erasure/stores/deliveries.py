@@ -12,6 +12,7 @@ from onetruth.engines.duckdb.relations import union_all
 from onetruth.erasure.job import Job, Store
 from onetruth.erasure.reports import Change
 from onetruth.ingest.keeping_out.mentions import Mentions
+from onetruth.ingest.keeping_out.roles import companions, on_erase
 from onetruth.ingest.keeping_out.sieve import Sieve
 from onetruth.lake.dead_letters import DEAD_LETTERS
 from onetruth.lake.decoding import Undecodable, texts_in
@@ -115,8 +116,11 @@ def clean_typed_rows(job: Job, source: Source, gone: list[str], rewrite: Rewrite
     """Does to a source's typed rows what was done to the Bronze rows that they were made from."""
     if gone:
         rewrite.deletions.append(is_one_of(union_all(*gone), rewrite.columns))
-    attributes = {column.name: column.attribute or "" for column in source.columns}
-    for column in rewrite.columns:
-        theirs = sql.among(sql.compared_cell(column), job.subject.values.get(attributes.get(column.name, ""), ()))
-        rewrite.replace(column.name, sql.ALWAYS if column.name in job.subject.purged.get(source.name, ()) else theirs)
+    declared, stored = {c.name: c for c in source.columns}, {c.name: c for c in rewrite.columns}
+    for name in stored.keys() & declared.keys():
+        theirs = sql.cell_among(stored[name], job.subject.values.get(declared[name].attribute or "", ()))
+        rewrite.replace(name, sql.ALWAYS if name in job.subject.purged.get(source.name, ()) else theirs)
+        if theirs != sql.NEVER and on_erase(source, declared[name]) == "blank":
+            for other in stored.keys() & {column.name for column in companions(source, declared[name])}:
+                rewrite.replace(other, theirs)
     rewrite.blank_mentions(job.finder)

@@ -26,7 +26,8 @@ class Leftovers(Store):
         self._sweep_runs()
         self._sweep_console()
         # dbt's logs quote failing rows in any shape, so none is worth the risk.
-        for folder in (lake.cache, lake.root / "dbt"):
+        # A review that was killed leaves a whole lake of its own.
+        for folder in (lake.cache, lake.root / "dbt", lake.root / "review"):
             shutil.rmtree(folder, ignore_errors=True)
         for draft in (*lake.root.glob("*.part"), *lake.root.glob("state.new*")):
             draft.unlink()

@@ -10,6 +10,7 @@ from onetruth.dbt.profile import DATABASE
 from onetruth.engines.duckdb.erasing.comparing import work_in
 from onetruth.engines.duckdb.relations import search_files_in
 from onetruth.erasure.derived import Cleaning, Shared
+from onetruth.erasure.fallout import failing_tests
 from onetruth.erasure.indexes import Cleaned, names_them, with_clean_index
 from onetruth.erasure.job import Job, Store
 from onetruth.erasure.reports import Change
@@ -48,6 +49,7 @@ class Published(Store):
             cleaning = Cleaning(job, current, shared)
             contents, of_index = with_clean_index(job, cleaning.contents(), current.release.environment, self._indexes)
             yield from (*cleaning.changes, of_index)
+            job.failing_tests += failing_tests(job, current, contents, cleaning.moved)
             if contents != current.contents or self._is_named_in(current.release.catalog):
                 self._successors.append(_Successor(current, contents))
                 self._spoilt.append(current.release)

@@ -7,8 +7,11 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
+from onetruth.ingest.keeping_out.file_names import EXTENSIONS
+from onetruth.ingest.keeping_out.list_items import fields_about, is_only_a_person
+
 # A sign that makes one word of two, as in an address. A possessive or a file's extension does not.
-_JOIN = r"(?!'s\b|\.(?:csv|tsv|txt|jsonl?|ndjson|xlsx?|parquet|pdf|gz)\b)[.@+'-]"
+_JOIN = rf"(?!'s\b|\.(?:{EXTENSIONS})\b)[.@+'-]"
 _START, _END = r"(?<!\w)(?<!\w[.@+'-])", rf"(?!\w)(?!{_JOIN}\w)"
 _WORD = re.compile(rf"\w+(?:{_JOIN}\w+)*")
 _SPACES = r"[^\S\n]+"
@@ -62,20 +65,38 @@ def candidates(text: str, addresses: bool, words: bool, phrases: Iterable[int]) 
 
 
 class Mentions:
-    def __init__(self, texts: Iterable[str], veil: Callable[[str], str], names: Collection[str] = ()) -> None:
+    def __init__(
+        self, texts: Iterable[str], veil: Callable[[str], str], names: Collection[str] = (), spared: Iterable[str] = ()
+    ) -> None:
         """`texts` are as `distinctive` gives them. `veil` gives the word that stands for one.
 
-        `names` are no mentions. One is redacted only where it is the whole text.
+        `names` are no mentions. One is redacted only where it is the whole text. Nor are `spared`, which are
+        other people's values that contain one of theirs, as Mary Ann Marsh does Ann Marsh.
         """
         self._names = names
         self.texts, self._veil = sorted(set(texts), key=lambda text: (-len(text), text)), veil
         self._sought = [(text, max(text.split(" "), key=len), _pattern(text)) for text in self.texts]
+        self._spared = [_pattern(text) for text in sorted({*spared} - {*self.texts}, key=len, reverse=True)]
 
     def __bool__(self) -> bool:
         return bool(self.texts)
 
     def are_in(self, text: str) -> bool:
-        return any(part in said and whole.search(said) for said in _readings(text) for _, part, whole in self._sought)
+        readings = list(_readings(text))
+        for number, said in enumerate(readings):
+            for sought, part, whole in self._sought:
+                if part in said and whole.search(said) and self._is_theirs(sought, whole, readings[number:]):
+                    return True
+        return False
+
+    def _is_theirs(self, sought: str, whole: re.Pattern[str], readings: list[str]) -> bool:
+        """An escape can hide the start of a longer name, so the plainest reading that has the value decides."""
+        if not self._spared or "@" in sought:
+            return True
+        said = next(filter(whole.search, reversed(readings)))
+        longer = [found.span() for pattern in self._spared for found in pattern.finditer(said)]
+        spans = (found.span() for found in whole.finditer(said))
+        return any(not any(first <= start and end <= last for first, last in longer) for start, end in spans)
 
     def redact(self, text: str) -> str:
         """For a name or a message, which must stay readable."""
@@ -108,13 +129,15 @@ class Mentions:
         if isinstance(part, dict):
             return {key: self._without(value) for key, value in part.items() if not self.are_in(key)}
         if isinstance(part, list):
-            return [self._without(item) for item in part if not self._is_their_record(item)]
+            return [left for item in part for left in self._left_of(item)]
         return None if isinstance(part, str) and self.are_in(part) else part
 
-    def _is_their_record(self, item: Any) -> bool:
-        """As is one of a company's contacts."""
-        fields = item.values() if isinstance(item, dict) else ()
-        return any(isinstance(field, str) and distinctive(field) in self.texts for field in fields)
+    def _left_of(self, item: Any) -> list[Any]:
+        fields = item if isinstance(item, dict) else {}
+        naming = [key for key, field in fields.items() if isinstance(field, str) and distinctive(field) in self.texts]
+        if not naming:
+            return [self._without(item)]
+        return [] if is_only_a_person(item) else [self._without(item | dict.fromkeys(fields_about(item, naming)))]
 
 
 class _Number(str):

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from onetruth.config.sources import Source
 from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.erasing.conditions import Finder
+from onetruth.engines.duckdb.erasing.conditions import Finder, among
 from onetruth.engines.duckdb.erasing.rewrites import known_by_hash
 from onetruth.engines.duckdb.loading.writing import group_size_of, write_batch
 from onetruth.errors import Refusal
 from onetruth.ingest.formats.layout import Layout
 from onetruth.ingest.keeping_out.sieve import Sieve
-from onetruth.ingest.keeping_out.subject import Subject, mapped, salt
-from onetruth.ingest.keeping_out.tombstones import KeptOut, key_scope
+from onetruth.ingest.keeping_out.subject import Subject, mapped, mark, salt
+from onetruth.ingest.keeping_out.tombstones import MARKS, KeptOut, key_scope
+from onetruth.ingest.keeping_out.versions import Version, versions
 from onetruth.lake.decoding import Undecodable, texts_in
 from onetruth.state.records import Batch
 
@@ -62,14 +63,23 @@ def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, 
     for column in source.columns:
         attribute = column.attribute or ""
         for scope in kept_out.scopes_of(attribute):
-            values[attribute] = values.get(attribute, frozenset()) | known(scope, sieve.compared(column))
+            found = known(scope, sieve.compared(column))
+            found |= known(scope, sieve.exact(column)) if scope in stones.exact else frozenset()
+            values[attribute] = values.get(attribute, frozenset()) | found
+    keys = known(key_scope(source), sieve.key)
+    keyed = versions(sieve, [column.attribute for column in source.columns if column.attribute], among(sieve.key, keys))
+    given_away = {each for each in keyed if _is_someone_elses(kept_out, source, each)}
     purged = {name: stones.purged[name].get(source.name, frozenset()) for name in kept_out.licenses}
     subject = Subject(
         values=values,
-        keys={source.name: known(key_scope(source), sieve.key)},
+        keys={source.name: keys - {each.key for each in given_away}},
+        records={source.name: frozenset(each.record for each in keyed if each not in given_away)},
         texts=texts,
         purged={source.name: frozenset[str]().union(*purged.values())},
     )
+    if texts:
+        spared = sieve.longer_values(subject) | kept_out.spared_among(texts_in(rows, rows.parent))
+        subject = subject.model_copy(update={"spared": frozenset(spared)})
     mentions, layout = subject.mentions(kept_out.secret), json.dumps(batch.layout)
     if mentions.are_in(layout) and not Layout.model_validate(batch.layout).is_json:
         raise Refusal(
@@ -89,6 +99,13 @@ def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, 
         "layout": json.loads(mentions.redact_json(layout)),
     }
     return Screened(batch.model_copy(update=left), blanked, is_clean and not (deleted or blanked or left["purged"]))
+
+
+def _is_someone_elses(kept_out: KeptOut, source: Source, version: Version) -> bool:
+    """Whether a record under an erased key has details, and none of those that the erased person had."""
+    scope, key = MARKS + key_scope(source), version.key or ""
+    known = {name: value for name, value in version.values.items() if kept_out.knows(scope, mark(key, name))}
+    return bool(known) and not any(kept_out.knows(scope, mark(key, name, value)) for name, value in known.items())
 
 
 def _texts(kept_out: KeptOut, source: Source, original: Path, scratch: Path) -> frozenset[str]:

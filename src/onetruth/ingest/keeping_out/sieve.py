@@ -1,20 +1,23 @@
 """Finds a subject in one batch of Bronze, and says how to rewrite it without them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from onetruth.config.sources import NUMBERS, ContractColumn, Source
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.erasing import conditions as sql
 from onetruth.engines.duckdb.erasing.bronze import text_at
-from onetruth.engines.duckdb.erasing.rewrites import Rewrite, with_values
+from onetruth.engines.duckdb.erasing.rewrites import Rewrite, distinct_values, last_lines, with_values
 from onetruth.engines.duckdb.loading.rules import Place
 from onetruth.engines.duckdb.parquet import scan
 from onetruth.errors import Refusal
 from onetruth.ingest.formats.layout import Layout
-from onetruth.ingest.keeping_out.mentions import dump_json, parse_json
-from onetruth.ingest.keeping_out.subject import Subject, on_erase
+from onetruth.ingest.keeping_out.mentions import Mentions, distinctive, dump_json, parse_json
+from onetruth.ingest.keeping_out.roles import companions, on_erase
+from onetruth.ingest.keeping_out.subject import Subject
 from onetruth.ingest.matching import locate
 from onetruth.state.records import Batch
 
@@ -23,7 +26,7 @@ class Sieve:
     is_sound = sql.negated(sql.is_set("_fault"))
 
     def __init__(self, database: Database, source: Source, batch: Batch, file: Path) -> None:
-        self.source, self._database, self._batch = source, database, batch
+        self.source, self._database, self.batch = source, database, batch
         self.layout = layout = Layout.model_validate(batch.layout)
         self._places = _places(layout, source.columns)
         names = [column.name for column in layout.columns]
@@ -39,13 +42,42 @@ class Sieve:
         return bool(self.source.columns) and not self._places and not self.layout.is_json
 
     def compared(self, column: ContractColumn) -> str:
-        text = sql.cell(_slot(column.name)) if column.name in self._places else sql.joined_key(())
-        return sql.compared(text, column.kind.name in NUMBERS)
+        return sql.compared(self._text(column), column.kind.name in NUMBERS)
+
+    def exact(self, column: ContractColumn) -> str:
+        return sql.exact(self._text(column))
 
     @property
     def key(self) -> str:
-        columns = {column.name: column for column in self.source.columns}
-        return sql.joined_key([self.compared(columns[name]) for name in self.source.key])
+        """Two keys that differ only in case are two records, as they are in Silver."""
+        is_text = (column.kind.name == "varchar" for column in self._key_columns)
+        parts = zip(self._key_columns, is_text, strict=True)
+        return sql.joined_key([sql.trimmed(self._text(c)) if text else self.compared(c) for c, text in parts])
+
+    @property
+    def record(self) -> str:
+        """A row's key with its mapped cells, which tells apart the people who have had one key."""
+        return sql.joined_cells([self.key, *(self.compared(c) for c in self.source.columns if c.attribute)])
+
+    def last_lines(self, values: Sequence[str], condition: str) -> list[tuple[Any, ...]]:
+        sound = sql.all_of(condition, self.is_sound)
+        return [] if sound == sql.NEVER else last_lines(self._database, self.rows, values, sound)
+
+    def longer_values(self, subject: Subject) -> set[str]:
+        """Other people's values that contain one of theirs."""
+        found = set[str]()
+        texts = [text for text in subject.texts if "@" not in text]
+        mentions = Mentions(texts, str)
+        for column in (c for c in self.source.columns if texts and c.attribute in subject.values):
+            near = sql.any_of(sql.contains(self.compared(column), max(text.split(), key=len)) for text in texts)
+            held = distinct_values(self._database, self.rows, [self.compared(column)], near)
+            found.update(value for (value,) in held if re.fullmatch(r"[\w\s.'+-]+", value) and mentions.are_in(value))
+        return set(filter(None, map(distinctive, found))) - subject.texts
+
+    def bystanders(self, attributes: Iterable[str]) -> list[ContractColumn]:
+        """The columns in which someone else's row may name a person."""
+        wanted = set(attributes)
+        return [c for c in self.source.columns if c.attribute in wanted and on_erase(self.source, c) == "blank"]
 
     def owners(self, attributes: Iterable[str]) -> list[ContractColumn]:
         """The columns that say whom a row is about."""
@@ -53,17 +85,24 @@ class Sieve:
         return [c for c in self.source.columns if c.attribute in wanted and on_erase(self.source, c) == "delete"]
 
     def is_about(self, subject: Subject) -> str:
-        named = (self._holds(subject, column) for column in self.owners(subject.values))
-        return sql.any_of([*named, sql.among(self.key, subject.keys.get(self.source.name, ()))])
+        named = (self.holds(subject, column) for column in self.owners(subject.values))
+        keyed = sql.among(self.key, subject.keys.get(self.source.name, ()))
+        return sql.any_of([*named, keyed, sql.among(self.record, subject.records.get(self.source.name, ()))])
+
+    def describes(self, subject: Subject, names: Sequence[str]) -> str:
+        """Whether these cells of a row are about them."""
+        beside = ((c, {c.name, *(o.name for o in companions(self.source, c))}) for c in self.bystanders(subject.values))
+        return sql.any_of([self.is_about(subject), *(self.holds(subject, c) for c, held in beside if held >= {*names})])
 
     def rewrite(self, subject: Subject, finder: sql.Finder, secret: str) -> Rewrite:
-        rewrite = Rewrite(self._batch.columns, self.rows, [self.is_about(subject)])
+        rewrite = Rewrite(self.batch.columns, self.rows, [self.is_about(subject)])
         owners = self.owners(subject.values)
         found = [owner for owner in owners if owner.name in self._places]
-        rewrite.deletions += [finder.in_text(sql.cell(_slot(owner.name))) for owner in found]
+        # As in "Ada <ada@example.com>". A cell that lists several is other people's too.
+        rewrite.deletions += [sql.all_of(sql.has_one_address(t), finder.in_text(t)) for t in map(self._text, found)]
         # Where the columns cannot be told apart, nor can a row about them be told from a mention.
         untold = sql.ALWAYS if owners and not found else sql.is_set("_fault")
-        rewrite.deletions.append(sql.all_of(untold, sql.any_of(map(finder.in_column, self._batch.columns))))
+        rewrite.deletions.append(sql.all_of(untold, sql.any_of(map(finder.in_column, self.batch.columns))))
 
         purged = subject.purged.get(self.source.name, frozenset())
         if purged:
@@ -73,14 +112,19 @@ class Sieve:
         blanks = {
             column.name: sql.is_set(sql.cell(_slot(column.name))) if column.name in purged else held
             for column in self.source.columns
-            for held in [self._holds(subject, column)]
+            for held in [self.holds(subject, column)]
             if column.name in self._places and column not in owners and (column.name in purged or held != sql.NEVER)
         }
+        for column in self.bystanders(subject.values):
+            for other in companions(self.source, column):
+                if other.name in self._places:
+                    held = sql.all_of(self.holds(subject, column), sql.is_set(self._text(other)))
+                    blanks[other.name] = sql.any_of([blanks.get(other.name, sql.NEVER), held])
         self._blank(rewrite, blanks, finder, secret)
         return rewrite
 
     def _blank(self, rewrite: Rewrite, blanks: dict[str, str], finder: sql.Finder, secret: str) -> None:
-        (payload,) = (column for column in self._batch.columns if column.name == "_payload")
+        (payload,) = (column for column in self.batch.columns if column.name == "_payload")
         mentioned = finder.in_column(payload)
         left = sql.either(mentioned, finder.blanked(payload), "_payload")
         for name, condition in blanks.items():
@@ -90,7 +134,7 @@ class Sieve:
             if place.paths or place.sheet_position is not None:
                 without = sql.function(self._database, partial(_without, place), "VARCHAR")
                 left = sql.either(condition, without(left), left)
-        for column in self._batch.columns:
+        for column in self.batch.columns:
             if not column.name.startswith("_"):
                 rewrite.replace(column.name, finder.in_column(column), finder.blanked(column))
         touched = sql.any_of([mentioned, *blanks.values(), *map(rewrite.changes, rewrite.cells)])
@@ -101,8 +145,17 @@ class Sieve:
         for name in self._places.keys() & {*self.source.key, self.source.newest_by or ""}:
             rewrite.deletions += [blanks.get(name, sql.NEVER), finder.in_text(sql.cell(_slot(name)))]
 
-    def _holds(self, subject: Subject, column: ContractColumn) -> str:
-        return sql.among(self.compared(column), subject.values.get(column.attribute or "", ()))
+    def holds(self, subject: Subject, column: ContractColumn) -> str:
+        values = subject.values.get(column.attribute or "", ())
+        return sql.is_one_of(self._text(column), column.kind.name in NUMBERS, values)
+
+    def _text(self, column: ContractColumn) -> str:
+        return sql.cell(_slot(column.name)) if column.name in self._places else sql.joined_key(())
+
+    @property
+    def _key_columns(self) -> list[ContractColumn]:
+        columns = {column.name: column for column in self.source.columns}
+        return [columns[name] for name in self.source.key]
 
 
 def _slot(name: str) -> str:

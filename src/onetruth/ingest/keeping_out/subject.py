@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Mapping
-from typing import Literal
 
-from onetruth.config.sources import ContractColumn, Source
+from onetruth.config.sources import Source
+from onetruth.ingest.keeping_out.file_names import other_extension
 from onetruth.ingest.keeping_out.mentions import Mentions
 from onetruth.values import Value
 
@@ -15,9 +15,25 @@ class Subject(Value):
     values: Mapping[str, frozenset[str]] = {}
     """Their identifiers by attribute, as cells are compared."""
     keys: Mapping[str, frozenset[str]] = {}
-    """The keys of their records, by source."""
+    """The keys that only their records have had, by source."""
+    folded_keys: Mapping[str, frozenset[str]] = {}
+    """Those keys without letter case, where that makes them no one else's: a model may have changed their case."""
+    shared_keys: Mapping[str, frozenset[str]] = {}
+    """The keys that were theirs at one time, and someone else's at another."""
+    records: Mapping[str, frozenset[str]] = {}
+    """Their own rows under those keys, as `Sieve.record` gives them."""
+    details: Mapping[str, tuple[Mapping[str, str], ...]] = {}
+    """What the mapped columns of each source have said of them. It finds them in history that has no identifier."""
+    others: Mapping[str, Mapping[str, frozenset[str]]] = {}
+    """What those columns said only of the other people under `shared_keys`."""
+    marks: Mapping[str, frozenset[str]] = {}
+    """By which a later record under one of `keys` is known to be theirs. See `mark`."""
     texts: frozenset[str] = frozenset()
     """The identifiers that are distinctive enough to be sought in any text."""
+    spared: frozenset[str] = frozenset()
+    """Other people's values that contain one of `texts`."""
+    files: frozenset[str] = frozenset()
+    """Names of files and folders that hold one of `texts`, joined to other words."""
     traces: frozenset[str] = frozenset()
     """Texts that were made from them, such as hashes. These are sought in the lake, but not in later deliveries."""
     names: frozenset[str] = frozenset()
@@ -26,7 +42,15 @@ class Subject(Value):
     """The columns of each source whose licence has ended."""
 
     def mentions(self, secret: str) -> Mentions:
-        return Mentions(self.texts | self.traces, lambda text: f"erased_{keyed(secret, 'veil', text)[:10]}", self.names)
+        def veil(text: str) -> str:
+            return f"erased_{keyed(secret, 'veil', text)[:10]}{other_extension(text) if text in self.files else ''}"
+
+        return Mentions(self.texts | self.traces | self.files, veil, self.names, self.spared)
+
+
+def mark(key: str, attribute: str, value: str = "") -> str:
+    """Without a value, it says that the attribute is known."""
+    return "\x1d".join((key, attribute, value))
 
 
 def salt(secret: str, scope: str) -> str:
@@ -45,17 +69,3 @@ def mapped(source: Source, attributes: Mapping[str, str]) -> Source:
         for attribute in [column.attribute or attributes.get(column.name)]
     )
     return source.model_copy(update={"columns": columns})
-
-
-def on_erase(source: Source, column: ContractColumn) -> Literal["delete", "blank"]:
-    """A row is about the person in one column of an attribute. Any other, such as a manager's email, mentions them."""
-    if column.on_erase:
-        return column.on_erase
-    peers = [other for other in source.columns if other.attribute == column.attribute]
-    if column.name in source.key:
-        return "delete"
-    if any(other.on_erase == "delete" or other.name in source.key for other in peers):
-        return "blank"
-    undecided = [other for other in peers if not other.on_erase]
-    namesakes = [other for other in undecided if other.name.lower() == str(column.attribute).partition(".")[2]]
-    return "delete" if column == (namesakes or undecided)[0] else "blank"

@@ -9,13 +9,16 @@ from typing import TypeVar
 
 from onetruth.config.governance import Decisions, load_governance
 from onetruth.config.sources import Source
-from onetruth.ingest.keeping_out.mentions import candidates, is_word
+from onetruth.engines.duckdb.erasing.conditions import EXACT
+from onetruth.ingest.keeping_out.file_names import parts_naming, squashed
+from onetruth.ingest.keeping_out.mentions import Mentions, candidates, fold, is_word
+from onetruth.ingest.keeping_out.roles import entity_of
 from onetruth.ingest.keeping_out.subject import Subject, keyed
 from onetruth.lake.store import Lake
 from onetruth.state.documents import Documents, secret
 from onetruth.values import Value
 
-TEXT = "text"
+TEXT, SPARED, IN_A_NAME, MARKS = "text", "spared", "file name", "marks of "
 
 Item = TypeVar("Item")
 
@@ -24,12 +27,16 @@ class Tombstones(Value):
     erasures: frozenset[int] = frozenset()
     hashes: Mapping[str, frozenset[str]] = {}
     """By scope: an attribute, the key of a source, or any text."""
+    exact: frozenset[str] = frozenset()
+    """The attributes in some of whose values letter case matters."""
     addresses: bool = False
     words: frozenset[int] = frozenset()
     phrases: frozenset[int] = frozenset()
     """These three say which parts of a text are worth hashing: email addresses, and the lengths of the others."""
+    spared: frozenset[int] = frozenset()
+    """The lengths of other people's values that contain an erased one."""
     attributes: Mapping[str, Mapping[str, str]] = {}
-    """For each source, the attribute of each column in which a subject was sought."""
+    """For each source, the attribute of each column that described a subject."""
     purged: Mapping[str, Mapping[str, frozenset[str]]] = {}
     """For each licence that was purged, the columns of each source."""
 
@@ -79,11 +86,27 @@ class KeptOut:
         """The erased values that are in a text."""
         stones, found = self.tombstones, set[str]()
         for piece in pieces if TEXT in stones.hashes else ():
+            here = set()
             for text in candidates(piece, stones.addresses, bool(stones.words), stones.phrases):
                 likely = "@" in text or len(text) in stones.words or len(text) in stones.phrases
-                if likely and keyed(self.secret, TEXT, text) in stones.hashes[TEXT]:
-                    found.add(text)
+                if likely and self.knows(TEXT, text):
+                    here.add(text)
+            spared = self.spared_among([piece]) - here if here else ()
+            found.update(text for text in here if not spared or Mentions([text], str, (), spared).are_in(piece))
         return frozenset(found)
+
+    def spared_among(self, pieces: Iterable[str]) -> frozenset[str]:
+        lengths = self.tombstones.spared
+        found = (text for piece in (pieces if lengths else ()) for text in candidates(piece, False, False, lengths))
+        return frozenset(text for text in found if self.knows(SPARED, text))
+
+    def knows(self, scope: str, value: str) -> bool:
+        return keyed(self.secret, scope, value) in self.tombstones.hashes.get(scope, ())
+
+    def redact_path(self, path: str) -> str:
+        """As the erasure did to the paths in the ledger."""
+        files = parts_naming(fold(path), lambda runs: any(self.knows(IN_A_NAME, run) for run in runs))
+        return Subject(texts=self.texts_among([path]), files=files).mentions(self.secret).redact(path)
 
     def redact(self, text: str) -> str:
         texts = self.texts_among([text])
@@ -92,13 +115,16 @@ class KeptOut:
     def add(self, erasure: int, subject: Subject, sources: Mapping[str, Source], license: str | None) -> None:
         old = self.tombstones
         plain = {**subject.values, **{key_scope(sources[name]): keys for name, keys in subject.keys.items()}}
+        plain |= {MARKS + key_scope(sources[name]): marks for name, marks in subject.marks.items()}
+        plain |= {TEXT: subject.texts, SPARED: subject.spared, IN_A_NAME: frozenset(map(squashed, subject.texts))}
+        entities = set(map(entity_of, subject.values))
         attributes = {
-            name: {c.name: c.attribute for c in source.columns if c.attribute and c.attribute in subject.values}
+            name: {c.name: c.attribute for c in source.columns if c.attribute and entity_of(c.attribute) in entities}
             for name, source in sources.items()
         }
         hashes = {
             scope: frozenset(keyed(self.secret, scope, value) for value in values)
-            for scope, values in (plain | {TEXT: subject.texts}).items()
+            for scope, values in plain.items()
             if values
         }
         words = {text for text in subject.texts if is_word(text)}
@@ -106,9 +132,12 @@ class KeptOut:
         self.tombstones = Tombstones(
             erasures=old.erasures | {erasure},
             hashes=_united(old.hashes, hashes),
+            exact=old.exact
+            | {name for name, values in subject.values.items() if any(EXACT in each for each in values)},
             addresses=old.addresses or any("@" in word for word in words),
             words=old.words | {len(word) for word in words if "@" not in word},
             phrases=old.phrases | set(map(len, subject.texts - words)),
+            spared=old.spared | set(map(len, subject.spared)),
             attributes={
                 name: {**old.attributes.get(name, {}), **attributes.get(name, {})}
                 for name in {*old.attributes, *attributes}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from onetruth.project.methods.base import Base, command
 
@@ -19,6 +19,7 @@ class Erasing(Base):
         *,
         license: str | None = None,
         reference: str | None = None,
+        doubtful: Literal["erase", "keep"] | None = None,
         yes: bool = False,
         resume: bool = False,
     ) -> Erasure:
@@ -26,7 +27,8 @@ class Erasing(Base):
         from onetruth.erasure.erasing import erase
         from onetruth.erasure.requests import Request
 
-        return erase(self._lake(), Request(entity, identifier, license, reference, resume), yes, self._progress)
+        request = Request(entity, identifier, license, reference, resume, doubtful)
+        return erase(self._lake(), request, yes, self._progress)
 
     @command
     def erasures(self, id: int | None = None) -> Erasures:

@@ -76,6 +76,16 @@ def count_missing(database: Database, rows: str, among: str, columns: Sequence[C
     return count_rows(database, f"({converted(rows, columns)}) except all ({converted(among, columns)})")
 
 
+def count_empty(database: Database, rows: str, column: str) -> int:
+    return count_rows(database, f"select 1 from ({rows}) where {identifier(column)} is null")
+
+
+def count_orphans(database: Database, rows: str, column: str, parents: str, field: str) -> int:
+    own, same = f"child.{identifier(column)}", f"parent.{identifier(field)}"
+    joined = f"({rows}) as child anti join ({parents}) as parent on {own} = {same}"
+    return count_rows(database, f"select 1 from {joined} where {own} is not null")
+
+
 def put_view(database: Database, relation: Name, query: str) -> None:
     attach(database, relation[0])
     database.run(f"create schema if not exists {identifier(*relation[:2])}")

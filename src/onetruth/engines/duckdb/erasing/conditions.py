@@ -10,6 +10,8 @@ from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.quoting import identifier, literal
 
 NEVER, ALWAYS, NULL = "false", "true", "null"
+EXACT = "\x1e"
+"""Starts a value whose letter case matters."""
 
 _NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DECIMAL(\(.*\))?|DOUBLE|FLOAT", re.IGNORECASE)
 _NO_TEXT = re.compile(r"BOOLEAN|DATE|TIME[\w ]*|INTERVAL")
@@ -67,6 +69,49 @@ def compared(text: str, numeric: bool = False) -> str:
 
 def compared_cell(column: Column) -> str:
     return compared(text_of(column), is_number(column.type))
+
+
+def trimmed(text: str) -> str:
+    return f"nullif(trim({text}, {literal(_PADDING)}), '')"
+
+
+def exact(text: str) -> str:
+    return f"(chr({ord(EXACT)}) || {trimmed(text)})"
+
+
+def key_cell(column: Column) -> str:
+    """Two keys that differ only in case are two records."""
+    return trimmed(text_of(column)) if column.type == "VARCHAR" else compared_cell(column)
+
+
+def is_one_of(text: str, numeric: bool, values: Collection[str]) -> str:
+    """Each of `values` is as `compared` gives it, or as `exact` does."""
+    cased = {value for value in values if value.startswith(EXACT)}
+    return any_of([among(compared(text, numeric), {*values} - cased), among(exact(text), cased)])
+
+
+def cell_among(column: Column, values: Collection[str]) -> str:
+    return is_one_of(text_of(column), is_number(column.type), values)
+
+
+def has_words(text: str, words: str) -> str:
+    """`text` and `words` are as `compared` gives them."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", words)
+    pattern = literal(rf"(^|[^\pL\pN]){escaped}($|[^\pL\pN])")
+    return f"coalesce(regexp_matches({text}, {pattern}), false)"
+
+
+def has_one_address(text: str) -> str:
+    return f"coalesce(regexp_full_match({text}, '[^@]*@[^@]*'), false)"
+
+
+def contains(text: str, part: str) -> str:
+    return f"coalesce(contains({text}, {literal(part)}), false)"
+
+
+def joined_cells(parts: Sequence[str]) -> str:
+    """Never NULL."""
+    return joined_key([f"coalesce({part}, '')" for part in parts])
 
 
 def as_compared(database: Database, value: str, numeric: bool) -> str | None:

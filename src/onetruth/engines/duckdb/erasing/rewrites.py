@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
@@ -76,6 +77,24 @@ def set_aside(database: Database, query: str) -> str:
 
 def distinct_values(database: Database, rows: str, values: Sequence[str], condition: str) -> list[tuple[str, ...]]:
     return database.run(f"select distinct {', '.join(values)} from (\n{rows}\n) where {condition}")
+
+
+def last_lines(database: Database, rows: str, values: Sequence[str], condition: str) -> list[tuple[Any, ...]]:
+    """The distinct `values` of Bronze rows, each after the last line that has them."""
+    return database.run(
+        f"select max(_line), {', '.join(values)} from (\n{rows}\n) where {condition} group by all order by 1"
+    )
+
+
+def count_distinct(database: Database, rows: str, value: str, conditions: Sequence[str]) -> tuple[int, ...]:
+    """How many of `value` there are under each condition."""
+    counts = ", ".join(f"count(distinct {value}) filter ({condition})" for condition in conditions)
+    return database.run(f"select {counts} from (\n{rows}\n)")[0] if conditions else ()
+
+
+def just(rows: str, values: Mapping[str, str], condition: str) -> str:
+    named = ", ".join(f"{value} as {identifier(name)}" for name, value in values.items())
+    return f"select {named} from (\n{rows}\n) where {condition}"
 
 
 def with_values(rows: str, values: Mapping[str, str]) -> str:

@@ -1,0 +1,1 @@
+"""Works out which records are the subject's, and which only look so."""

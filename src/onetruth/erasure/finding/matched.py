@@ -1,0 +1,80 @@
+"""The records that mastering has put under one golden ID with the subject's."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from onetruth.config.masters import Master, MasterSource
+from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.erasing import conditions as sql
+from onetruth.engines.duckdb.erasing.rewrites import distinct_values
+from onetruth.engines.duckdb.relations import select_all
+from onetruth.erasure.ancestry import Way
+from onetruth.erasure.scope import Current, Scope
+from onetruth.lake.mounting import mount, mounted_name
+from onetruth.lake.store import Lake
+from onetruth.state.records import PRODUCTION
+
+_SURE = 0.9
+_RECORD = sql.joined_key([sql.cell("source"), sql.cell("source_id")])
+
+
+@dataclass(frozen=True)
+class Match:
+    asset: str
+    source: str | None
+    """None if the record's ID is no copy of a source's key."""
+    key: str
+    is_sure: bool
+
+
+def matches(
+    lake: Lake, scope: Scope, entity: str, values: Mapping[str, frozenset[str]], keys: Mapping[str, frozenset[str]]
+) -> Iterator[Match]:
+    """Without the records that have one of `values` or `keys`."""
+    master = next((each for each in scope.decisions.masters if each.entity.lower() == entity.lower()), None)
+    current = next((each for each in scope.currents if each.release.environment == PRODUCTION), None)
+    if (
+        master
+        and current
+        and all(master.asset(part) in current.contents.assets for part in ("records", "xref", "queue"))
+    ):
+        with Database(lake.work / "matched") as database:
+            mount(lake, database, current.contents.assets, map(master.asset, ("records", "xref", "queue")))
+            yield from _matches(database, scope, current, master, values, keys)
+
+
+def _matches(
+    database: Database,
+    scope: Scope,
+    current: Current,
+    master: Master,
+    values: Mapping[str, frozenset[str]],
+    keys: Mapping[str, frozenset[str]],
+) -> Iterator[Match]:
+    def read(part: str, names: list[str], condition: str) -> list[tuple[str, ...]]:
+        return distinct_values(
+            database, select_all(mounted_name(master.asset(part))), list(map(sql.cell, names)), condition
+        )
+
+    behind = {each.name: _source_behind(scope, current, each) for each in master.sources}
+    keyed = {f"{asset}\x1f{key}" for asset, source in behind.items() for key in keys.get(source or "", ())}
+    columns = current.contents.assets[master.asset("records")].columns
+    named = (sql.cell_among(c, values.get(f"{master.entity}.{c.name}".lower(), ())) for c in columns)
+    own = set(read("records", ["source", "source_id"], sql.any_of([sql.among(_RECORD, keyed), *named])))
+    golden = {each for (each,) in read("xref", ["golden_id"], sql.among(_RECORD, set(map("\x1f".join, own))))}
+    in_cluster = sql.among(sql.cell("golden_id"), golden)
+    weak = {each for (each,) in read("queue", ["golden_id"], sql.all_of(in_cluster, sql.cell("merged")))}
+    members = defaultdict(list)
+    for each, asset, key, score in read("xref", ["golden_id", "source", "source_id", "score"], in_cluster):
+        members[each].append((asset, key))
+        if float(score or 0) < _SURE:
+            weak.add(each)
+    for each, records in members.items():
+        yield from (Match(asset, behind.get(asset), key, each not in weak) for asset, key in sorted({*records} - own))
+
+
+def _source_behind(scope: Scope, current: Current, records: MasterSource) -> str | None:
+    origins = current.ancestry.origins((records.name, records.id.lower()))
+    keyed = (source for source in scope.sources.values() if len(source.key) == 1)
+    return next((source.name for source in keyed if origins == {(source.silver, source.key[0]): Way.COPY}), None)
