@@ -11,6 +11,7 @@ from onetruth.config.units import Size
 from onetruth.values import Value
 
 MaskKind = Literal["redact", "null", "hash", "last_four", "year"]
+Duty = Literal["edit", "steward"]
 OneOrMore = Annotated[tuple[str, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)]
 
 
@@ -39,6 +40,8 @@ class Role(Value):
     """Assets, patterns such as gold.*, domain:NAME and product:NAME."""
     write: tuple[Literal["governance.lineage_events"], ...] = ()
     """What its members may add to over HTTP."""
+    duties: tuple[Duty, ...] = ()
+    """What its members may do on the catalog site, beyond reading."""
     unmask: tuple[Tag, ...] = ()
     entitlements: tuple[str, ...] = ()
     limits: Limits = Limits()

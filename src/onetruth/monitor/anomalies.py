@@ -109,12 +109,19 @@ def find_anomalies(scene: Scene, pasts: Mapping[str, Past], last_look: date | No
     search = Search(
         settings, {name: past for name, past in pasts.items() if name.partition("/")[0] in assets}, last_look
     )
+    for name, watched in watched_series(scene):
+        search.judge_asset(name, watched)
+    return search
+
+
+def watched_series(scene: Scene) -> Iterator[tuple[str, Iterator[Series]]]:
+    """By asset. An asset's series are worked out only when they are read."""
+    settings = scene.settings.monitoring
     first = scene.now - min(length_of(settings.keep.observations), timedelta(days=MOST_DAYS + settings.baseline_days))
     rows = scene.reader.rows(OBSERVABILITY_METRICS)
     profiles = profiles_by_asset(scene.reader.database, rows, PRODUCTION, first)
-    for name in sorted(assets.keys() & {*profiles, *(source.silver for source in scene.sources)}):
-        search.judge_asset(name, _series(scene, name, profiles.get(name, []), first.date()))
-    return search
+    for name in sorted(scene.contents.assets.keys() & {*profiles, *(source.silver for source in scene.sources)}):
+        yield name, _series(scene, name, profiles.get(name, []), first.date())
 
 
 def _anomaly(asset: str, series: Series, last: Verdict, since: date) -> Anomaly:

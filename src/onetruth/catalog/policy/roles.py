@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from onetruth.catalog.model import AssetProperties
 from onetruth.catalog.policy.patterns import current_names, fits
-from onetruth.config.access import Limits, Role
+from onetruth.config.access import Duty, Limits, Role
 from onetruth.config.governance import Decisions
 from onetruth.config.labels import Tag
 from onetruth.config.units import in_bytes
@@ -29,6 +29,10 @@ class Reader:
     @property
     def unmask(self) -> frozenset[Tag]:
         return frozenset(tag for role in self.roles for tag in role.unmask)
+
+    @property
+    def duties(self) -> frozenset[Duty]:
+        return frozenset(duty for role in self.roles for duty in role.duties)
 
     @property
     def entitlements(self) -> frozenset[str]:
