@@ -12,7 +12,7 @@ from onetruth.erasure.stores.shared import handed_over
 from onetruth.failures import counted
 from onetruth.ingest.keeping_out.tombstones import unfinished_file
 from onetruth.lake.decoding import Undecodable, texts_in
-from onetruth.lake.layout import index_holding
+from onetruth.lake.layout import index_holding, original_file
 
 _NOT_THE_PROJECTS = {".onetruth", ".git", "dbt_packages", "node_modules", "__pycache__"}
 
@@ -30,7 +30,9 @@ def decode_lake(job: Job) -> tuple[int, list[str]]:
                 problems.append(f"{name} still holds them")
             decoded += 1
         except Undecodable:
-            problems.append(f"{name} cannot be decoded")
+            # Where no text is sought, a document's original, such as a PDF, can hide none.
+            if job.mentions or file != lake.path(original_file(file.name)):
+                problems.append(f"{name} cannot be decoded")
         except FileNotFoundError:
             continue  # a reader's lease, or SQLite's journal
     return decoded, [_veiled(job, problem) for problem in problems]
