@@ -1,6 +1,7 @@
 """Writes small documents of each kind."""
 
 import io
+import itertools
 import zlib
 
 import docx
@@ -9,7 +10,10 @@ import pptx
 
 
 def pdf(*pages, picture=False):
-    """Each page is a list of lines: text, or (text, size) for bold type. With `picture`, one covers each empty page."""
+    """Each page is a list of lines: text, (text, size) for bold type, or a drawing's bytes.
+
+    With `picture`, one covers each empty page.
+    """
     objects = {1: b"<< /Type /Catalog /Pages 2 0 R >>"}
     for number, font in ((3, b"Helvetica"), (4, b"Helvetica-Bold")):
         objects[number] = b"<< /Type /Font /Subtype /Type1 /BaseFont /%s /Encoding /WinAnsiEncoding >>" % font
@@ -20,6 +24,9 @@ def pdf(*pages, picture=False):
     for place, lines in enumerate(pages):
         content = b"612 0 0 792 0 0 cm /Scan Do" if picture and not lines else b""
         for row, line in enumerate(lines):
+            if isinstance(line, bytes):
+                content += line
+                continue
             text, size, font = (line, 11, 3) if isinstance(line, str) else (*line, 4)
             content += b"BT /F%d %d Tf 72 %d Td (%s) Tj ET\n" % (font, size, 700 - 44 * row, text.encode("cp1252"))
         objects[6 + 2 * place] = (
@@ -36,6 +43,20 @@ def pdf(*pages, picture=False):
     size = len(objects) + 1
     trailer = b"trailer\n<< /Size %d /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n" % (size, len(file))
     return file + b"xref\n0 %d\n" % size + table + trailer
+
+
+def ruled(rows, top=600):
+    """Draws a table with a line around each cell. None joins a cell to the one on its left."""
+    drawn = b""
+    for down, row in enumerate(rows):
+        for across, text in enumerate(row):
+            if text is not None:
+                span = 1 + len(list(itertools.takewhile(lambda cell: cell is None, row[across + 1 :])))
+                x, y = 72 + 120 * across, top - 30 * (down + 1)
+                drawn += b"%d %d %d 30 re S\n" % (x, y, 120 * span)
+                for number, line in enumerate(text.encode().splitlines()):
+                    drawn += b"BT /F3 9 Tf %d %d Td (%s) Tj ET\n" % (x + 4, y + 18 - 11 * number, line)
+    return drawn
 
 
 def locked_pdf():

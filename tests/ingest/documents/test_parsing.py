@@ -44,6 +44,31 @@ def test_a_pdf_keeps_its_pages_and_its_headings_by_size_and_weight(parse):
     ]
 
 
+@pytest.mark.parametrize(
+    ("rows", "table"),
+    [
+        (
+            [["Action", "Clerk", "Chief"], ["Open the\nvault", "", "X"], ["Count", "X", ""]],
+            ["| Action | Clerk | Chief |", "| Open the vault |  | X |", "| Count | X |  |"],
+        ),
+        (
+            [["Metal", "Price", None], ["Tin\nLead", "1.5\n2.5", "3\n4"], ["Zinc", "5", "6"]],
+            ["| Metal | Price | Price |", "| Tin | 1.5 | 3 |", "| Lead | 2.5 | 4 |", "| Zinc | 5 | 6 |"],
+        ),
+    ],
+)
+def test_a_ruled_table_in_a_pdf_keeps_each_cell_in_its_column(parse, rows, table):
+    page = ["Before the table.", authoring.ruled(rows), b"BT /F3 11 Tf 72 300 Td (After the table.) Tj ET"]
+    whole = "\n".join([table[0], "| --- | --- | --- |", *table[1:]])
+    texts = [text for *_, text in body(parse("ruled.pdf", authoring.pdf(page)))]
+    assert texts == ["Before the table.", whole, "After the table."]
+
+
+def test_a_heading_on_two_lines_of_a_pdf_is_one(parse):
+    page = [("Copper supply in", 20), ("the next decade", 20), "It grows, though more slowly than it did before."]
+    assert body(parse("long.pdf", authoring.pdf(page))) == [(1, "Copper supply in the next decade", page[2])]
+
+
 def test_a_pdf_with_some_scanned_pages_says_which(parse):
     document = parse("a.pdf", authoring.pdf([BODY], [], picture=True))
     assert (body(document), document.notes) == ([(1, "", BODY)], ("no text was read from 1 scanned page: 2",))

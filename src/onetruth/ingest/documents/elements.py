@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from onetruth.config.search import SECTION_JOINER
 
 Kind = Literal["heading", "paragraph", "list_item", "table", "code"]
+Box = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # A heading is repeated in every element of its section.
@@ -26,6 +28,7 @@ class Block(NamedTuple):
     page: int | None = None
     level: int = 0
     """A heading's depth. One closes every open section of its own depth or more."""
+    box: Box | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,10 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).translate(_LIGATURES)
 
 
+def letters_of(text: str) -> str:
+    return re.sub(r"[\W_]", "", clean(text)).lower()
+
+
 def table_text(rows: Iterable[Sequence[str]]) -> str:
     """A Markdown table, without the rows and columns that are empty. Its first row stands as the header."""
     filled = [cells for row in rows if any(cells := [one_line(cell).replace("|", "\\|") for cell in row])]
@@ -66,7 +73,7 @@ def elements_of(blocks: Iterable[Block]) -> Iterator[Element]:
     """A section runs from a heading to the next one. Before the first heading, its number is 0."""
     path: list[tuple[int, str]] = []
     number = 0
-    for kind, raw, page, level in blocks:
+    for kind, raw, page, level, _ in blocks:
         text = clean(raw).strip("\n") if kind in ("table", "code") else one_line(raw)
         if not text.strip():
             continue

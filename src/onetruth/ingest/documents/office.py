@@ -1,6 +1,7 @@
 """Reads Word, PowerPoint and Excel files, and the text and tables of a PDF, with xberg."""
 
 import asyncio
+import html
 import io
 import json
 import re
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from onetruth.config.search import DocumentLimits
-from onetruth.ingest.documents.elements import Block, Kind, Parsed, Unreadable, table_text
+from onetruth.ingest.documents.elements import Block, Kind, Parsed, Unreadable, letters_of, table_text
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _WORD, _SLIDES, _SHEETS = "wordprocessingml.document", "presentationml.presentation", "spreadsheetml.sheet"
@@ -44,7 +45,19 @@ def read_office(content: bytes, limits: DocumentLimits) -> Parsed:
     if kind == _SHEETS:
         # No sheet's name is the title, even where there is only one.
         return Parsed(list(_sheets(blocks)), document.metadata.title, opens_with_title=False)
-    return Parsed(blocks, document.metadata.title)
+    return Parsed(_under_title(blocks, content), document.metadata.title)
+
+
+def _under_title(blocks: list[Block], content: bytes) -> list[Block]:
+    """xberg gives Word's title the level of a first heading, which would end its section."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        names = ("word/styles.xml", "word/document.xml")
+        styles, body = (archive.read(n).decode(errors="replace") if n in archive.namelist() else "" for n in names)
+    # A style's ID is in the author's language, and its name is not.
+    style = re.search(r'w:styleId="([^"]+)"[^>]*>\s*<w:name w:val="[Tt]itle"', styles)
+    paragraphs = (each for each in body.split("</w:p>") if style and f'<w:pStyle w:val="{style[1]}"' in each)
+    titles = {letters_of(html.unescape("".join(re.findall(r"<w:t(?: [^>]*)?>([^<]*)", each)))) for each in paragraphs}
+    return [b._replace(level=0) if b.kind == "heading" and letters_of(b.text) in titles else b for b in blocks]
 
 
 def require_pages(pages: int, limits: DocumentLimits) -> None:
@@ -79,13 +92,13 @@ def blocks_of(document: Any) -> Iterator[Block]:
     page = None
     for node in document.document.nodes if document.document else ():
         said, page = json.loads(str(node.content)), node.page or page
-        kind = said["node_type"]
+        kind, box = said["node_type"], node.bbox and (node.bbox.x0, node.bbox.y0, node.bbox.x1, node.bbox.y1)
         if kind == "table":
-            yield Block("table", table_text(_rows(said["grid"])), page)
+            yield Block("table", table_text(_rows(said["grid"])), page, box=box)
         elif kind == "definition_item":
             yield Block("paragraph", f"{said['term']}: {said['definition']}", page)
         elif kind != "comment" and (text := said.get("text")):
-            yield Block(_KINDS.get(kind, "paragraph"), text, page, said.get("level", 0))
+            yield Block(_KINDS.get(kind, "paragraph"), text, page, said.get("level", 0), box)
 
 
 def _rows(grid: Any) -> list[list[str]]:
