@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
 from onetruth.config.search import Question
@@ -38,14 +38,20 @@ def evaluate(
     reranker: Reranker | None = None,
     reranks: bool = False,
     limit: int = LIMIT,
+    related: Mapping[str, Sequence[str]] | None = None,
 ) -> Evaluation:
-    """With a `reranker` it is scored as well, and `reranks` says whether search uses it."""
+    """With a `reranker` it is scored as well, and `reranks` says whether search uses it.
+
+    `related` has the names that the graph adds to each question.
+    """
     judged: dict[Mode, list[Judged]] = defaultdict(list)
     lacking = None
     for number, question in enumerate(questions, 1):
         progress(f"Asking {number} of {len(questions)} reference questions")
-        found = ranker.find(question.text, allowed, max(DEPTH, 2 * limit))
+        found = ranker.find(question.text, allowed, max(DEPTH, 2 * limit), (related or {}).get(question.name, ()))
         orders: dict[Mode, Scored] = {"lexical": found.lexical, "dense": found.dense, "hybrid": found.fused()}
+        if found.lacking:
+            orders["lexical"] = found.fused()
         if reranker:
             orders["reranked"] = ranker.reranked(question.text, found.fused(), reranker)
         for mode, order in orders.items():

@@ -7,15 +7,21 @@ Scored = Sequence[tuple[int, float]]
 """Chunks with their scores, best first."""
 
 
-def fuse(*found: tuple[Scored, float]) -> list[tuple[int, float]]:
-    """Adds up the weighted scores, each scaled from its search's last to its first.
+def scaled(scored: Scored, weight: float = 1, least: float | None = None) -> Scored:
+    """The first gets `weight`. A score of `least`, or else the last one's, gets nothing."""
+    if not scored:
+        return ()
+    best, last = scored[0][1], scored[-1][1] if least is None else least
+    return [(chunk, weight * ((score - last) / (best - last) if best > last else 1)) for chunk, score in scored]
+
+
+def fuse(*found: Scored) -> Scored:
+    """Adds up scaled scores.
 
     Unlike ranks, scores keep a search's certainty: a code that only one chunk holds stays ahead of its look-alikes.
     """
     total: dict[int, float] = defaultdict(float)
-    for scored, weight in found:
-        if scored:
-            best, last = scored[0][1], scored[-1][1]
-            for chunk, score in scored:
-                total[chunk] += weight * ((score - last) / (best - last) if best > last else 1)
+    for scored in found:
+        for chunk, score in scored:
+            total[chunk] += score
     return sorted(total.items(), key=lambda pair: (-pair[1], pair[0]))

@@ -56,9 +56,7 @@ def search(session: Session, text: str, limit: int, rerank: bool | None) -> Sear
                     break
                 depth *= 4  # a few long sections have taken all the places
         if found.lacking:
-            # The cause can name the operator's folders and hosts.
-            is_operator = session.user is None and not session.agent
-            warnings.append(f"This search was lexical only: {found.lacking if is_operator else 'there is no model'}.")
+            warnings.append(f"This search was lexical only: {_told(session, found.lacking)}.")
         elif unembedded := ranker.manifest.unembedded:
             count = f"{unembedded:,}" if session.user is None else "Some"
             warnings.append(f"{count} of the chunks have no vector until the next run, and are found by words only.")
@@ -77,9 +75,11 @@ def evaluate_search(session: Session, limit: int, rerank: bool, progress: Progre
         if not questions:
             raise UsageError("The project has no reference questions. List some under questions, in governance/.")
         reranker = _reranker(session, opened, warnings) if rerank else None
+        ranker, allowed = opened.ranker, opened.view.allowed
+        related = {each.name: related_to(session, visit.shelf, each.text).names for each in questions}
         with visit.read.timed():
-            scored = evaluate(opened.ranker, opened.view.allowed, questions, progress, reranker, opened.reranks, limit)
-        known = documents_in(opened.ranker)
+            scored = evaluate(ranker, allowed, questions, progress, reranker, opened.reranks, limit, related)
+        known = documents_in(ranker)
         for question in questions:
             if absent := [name for name in question.documents if name not in known]:
                 warnings.append(f"{question.name}: {counted(len(absent), 'document')} not in the index: {absent[0]}")
@@ -124,12 +124,16 @@ def _open(session: Session, visit: Visit) -> _Opened:
 
 
 def _reranker(session: Session, opened: _Opened, warnings: list[str]) -> Reranker | None:
-    name = opened.settings.reranker
     try:
-        return session.door.kept(("reranker", name), lambda: Reranker(name, session.door.lake.project))
+        return opened.ranker.reranker(opened.settings.reranker)
     except NoModel as cause:
-        warnings.append(f"The hits are not reranked: {cause if session.user is None else 'there is no model'}.")
+        warnings.append(f"The hits are not reranked: {_told(session, str(cause))}.")
         return None
+
+
+def _told(session: Session, cause: str) -> str:
+    """Why there is no model can name the operator's folders and hosts."""
+    return cause if session.user is None and not session.agent else "there is no model"
 
 
 def _receipt(session: Session, visit: Visit, view: View, rows: Sequence[Mapping[str, Any]], told: list[str]) -> Receipt:

@@ -94,7 +94,7 @@ def write_chunks(folder: Path, rows: pyarrow.Table, language: str) -> None:
         max_token_length=128,
     )
     with _translated():
-        table = _connect(folder).create_table(TABLE, rows)
+        table = _connect(folder).create_table(TABLE, rows, on_bad_vectors="null")  # a chunk may have none
         table.create_index(PASSAGE, config=words)
         if VECTOR in rows.column_names and len(rows) - rows[VECTOR].null_count > EXACT_UP_TO:
             table.create_index(VECTOR, config=IvfSq("dot", num_partitions=int(len(rows) ** 0.5 / 2)))
