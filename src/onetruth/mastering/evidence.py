@@ -21,6 +21,7 @@ def evidence_of(records: Records, scored: Scored) -> list[str]:
         total = model.bias + by_field.sum(axis=1) + sum(others.values())
         others[about] = np.minimum(0, IN_DOUBT - total) * holds
     others["earlier answers"] = scored.log_odds - model.bias - by_field.sum(axis=1) - sum(others.values())
+    others["odds for any two records"] = np.full(len(compared), model.bias)
     names = [field.name for field in records.fields]
     rows = zip(compared.levels.tolist(), by_field.tolist(), np.column_stack([*others.values()]).tolist(), strict=True)
     return [

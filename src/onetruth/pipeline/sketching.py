@@ -20,7 +20,7 @@ from onetruth.engines.duckdb.stand_ins import create_schemas, no_rows
 from onetruth.ingest.contract import silver_columns
 from onetruth.lake.leases import Lease
 from onetruth.lake.store import Lake, Progress
-from onetruth.mastering.package import package_files
+from onetruth.mastering.package import explaining_masters, package_files
 from onetruth.pipeline.sketches import Sketched, SketchedTable, Sketches
 from onetruth.rules.wording import NOT_COMPILED
 from onetruth.state import releases
@@ -70,7 +70,7 @@ def _scratch(lake: Lake, sketches: Sketches) -> Iterator[Setup]:
     # A commit's files have a place of their own, or each would undo the other's partial parse.
     home: Path = lake.cache / "preview" / ("own" if sketches.tree == lake.project else "other")
     home.mkdir(parents=True, exist_ok=True)
-    with FileLock(home / "preview.lock"):
+    with FileLock(home / "preview.lock"), explaining_masters(sketches.governance):
         shutil.rmtree(home / "work", ignore_errors=True)
         (home / "work").mkdir()
         decisions = sketches.governance.decisions

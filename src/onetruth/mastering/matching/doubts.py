@@ -3,8 +3,11 @@
 import numpy as np
 
 from onetruth.mastering.matching.arrays import Flags, Ints, unpacked
+from onetruth.mastering.matching.clustering import within_chains
 from onetruth.mastering.matching.comparing import CLOSE, DIFFERENT, FAINT, MISSING, PARTIAL, SAME, Comparisons
 from onetruth.mastering.matching.records import Records
+
+_NAMELESS = "no name"
 
 
 def doubts(records: Records, compared: Comparisons) -> dict[str, Flags]:
@@ -19,7 +22,7 @@ def doubts(records: Records, compared: Comparisons) -> dict[str, Flags]:
     kind = records.naming[0].kind
     names = levels(kind)
     is_personal = (levels("date", "identifier") >= PARTIAL).any(axis=1)
-    found = {"no name": (names == MISSING).all(axis=1) & ~is_personal & ~(levels("email") == SAME).any(axis=1)}
+    found = {_NAMELESS: (names == MISSING).all(axis=1) & ~is_personal & ~(levels("email") == SAME).any(axis=1)}
     if kind in ("organization", "person_name"):
         found["one of a series"] = compared.other_numbers
     if kind == "organization":
@@ -38,3 +41,17 @@ def doubts(records: Records, compared: Comparisons) -> dict[str, Flags]:
 def in_doubt(records: Records, compared: Comparisons) -> Flags:
     doubted: Flags = np.logical_or.reduce([np.zeros(len(compared), bool), *doubts(records, compared).values()])
     return doubted
+
+
+def unsettled(records: Records, compared: Comparisons, strong: Flags) -> Flags:
+    """The pairs in doubt that count against joining two clusters.
+
+    A record with only the name and address of a father and son is like both, and says nothing of whether they are
+    one. A record with the birthday of one and the email of the other does.
+    """
+    found = (holds for about, holds in doubts(records, compared).items() if about != _NAMELESS)
+    own = [field.kind in ("date", "identifier", "email") for field in records.fields]
+    telling = compared.pairs[strong & (compared.levels[:, own] >= CLOSE).any(axis=1)]
+    settled = strong | within_chains(len(records), compared.pairs, telling)
+    against: Flags = np.logical_or.reduce([np.zeros(len(compared), bool), *found]) & ~settled
+    return against

@@ -11,6 +11,7 @@ from onetruth.mastering.matching.arrays import Flags, Floats, Ints, among, disti
 from onetruth.mastering.matching.blocking import candidates
 from onetruth.mastering.matching.clustering import Clusters, Ruling, cross_checks, within_chains
 from onetruth.mastering.matching.comparing import Comparer, Comparisons, no_comparisons
+from onetruth.mastering.matching.doubts import unsettled
 from onetruth.mastering.matching.passes import EXACT, FUZZY, named_otherwise, passes_of, trusted_identifiers
 from onetruth.mastering.matching.records import Records
 from onetruth.mastering.matching.scoring import Model, log_odds
@@ -119,7 +120,8 @@ def _clustered(master: Master, records: Records, scored: Scored, rulings: Sequen
     clusters = Clusters(records, scored.model.conflicts, rulings)
     ruled = clusters.labels()
     clusters.link(pairs[passes == EXACT])
-    clusters.grow(pairs, scores, master.merge_above)
+    against = unsettled(records, kept.compared, scores >= master.merge_above)
+    clusters.grow(pairs, np.where(against, 0, scores), master.merge_above)
     labels, (left, right) = clusters.labels(), unpacked(pairs)
 
     together = labels[left] == labels[right]

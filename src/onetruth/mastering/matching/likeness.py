@@ -78,8 +78,12 @@ class Likeness:
 
 def _lacks(name: str, other: str) -> bool:
     """Whether `other` has a word that `name` has not, even mistyped, shortened or run together."""
-    words, together = name.split(), name.replace(" ", "")
-    return any(word not in together and not any(_is_spelling(word, own) for own in words) for word in other.split())
+    words, together = _words(name), name.replace(" ", "")
+    return any(word not in together and not any(_is_spelling(word, own) for own in words) for word in _words(other))
+
+
+def _words(name: str) -> list[str]:
+    return [_ORDINALS.get(word, word) if len(word) > 1 else word for word in name.split()]
 
 
 def _is_spelling(word: str, other: str) -> bool:
