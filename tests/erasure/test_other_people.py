@@ -69,6 +69,9 @@ ALWAYS = (
     "Ab,Ed Rook,ed@example.com,2002-03-04,Rome\n"
     "m1,Ann Marsh,ann@example.com,1960-01-01,Oslo\n"
     "m2,Mary Ann Marsh,mary_ann@example.com,1961-01-01,Oslo\n"
+    "s1,Kit Elm,shop@example.com,1950-01-01,Oslo\n"
+    "s2,Lu Fir,shop@example.com,1951-01-01,Oslo\n"
+    "s3,Max Yew,shop@example.com,1952-01-01,Oslo\n"
     "t1,Jo Twin,jo1@example.com,1970-01-01,Oslo\n"
     "t2,Jo Twin,jo2@example.com,1971-01-01,Oslo\n"
 )
@@ -211,6 +214,7 @@ def test_the_tests_that_will_fail_are_named_and_later_deliveries_are_screened_al
     assert lake.value("select town from silver.crm__people where id = '7'") == "Narvik"
     assert lake.value("select count(*) from silver.desk__tickets") == 4
     assert holders(lake, "ada@example", "Quillfeather") == []
+    assert len([each for each in lake.batches().batches if each.source == "desk.tickets"]) == 4
 
 
 def test_whoever_had_his_key_before_stays(lake):
@@ -226,7 +230,7 @@ def test_whoever_had_his_key_before_stays(lake):
 
 
 def test_a_record_that_may_be_either_persons_waits_for_a_choice(lake):
-    with pytest.raises(Refusal, match=r"crm\.people has 1 record that may be theirs.*batch \d+, line 10.*--doubtful"):
+    with pytest.raises(Refusal, match=r"crm\.people has 1 record that may be theirs.*batch \d+, line 13.*--doubtful"):
         lake.erase("person", "email=flo@example.com", yes=True)
     assert lake.erasures().erasures == []
     assert lake.erase("person", "email=flo@example.com", doubtful="erase").aliases == 1
@@ -237,6 +241,9 @@ def test_a_record_that_may_be_either_persons_waits_for_a_choice(lake):
 def test_a_placeholder_is_no_alias_and_a_freed_key_can_go_to_someone_else(lake):
     with pytest.raises(Refusal, match="stands in for a missing one"):
         lake.erase("person", "email=Unknown")
+    with pytest.raises(Refusal, match="at least 3 different people"):
+        lake.erase("person", "email=shop@example.com")
+    assert lake.erase("person", "name=Kit Elm").aliases == 0
     assert erase(lake, "email=cy@example.com").aliases == 0
     assert holders(lake, "Cy Lund") == []
     assert lake.column("select body from silver.desk__tickets where sender = 'unknown'") == ["anonymous tip"]

@@ -2,6 +2,7 @@
 
 from functools import cache, partial
 
+from onetruth.config.masters import Master
 from onetruth.engines.duckdb.erasing.bronze import is_letter_of, typed_letters
 from onetruth.engines.duckdb.erasing.comparing import Comparison, count_missing, look_alike
 from onetruth.engines.duckdb.erasing.rewrites import Rewrite, converted, discard
@@ -10,6 +11,7 @@ from onetruth.engines.duckdb.storing import storable_columns
 from onetruth.engines.duckdb.syntax import skim
 from onetruth.erasure.holdings import holdings
 from onetruth.erasure.job import Job
+from onetruth.erasure.masters import is_their_memory
 from onetruth.erasure.replaying import Replay, Result
 from onetruth.erasure.reports import Change
 from onetruth.erasure.rows import Rows
@@ -30,6 +32,7 @@ class Cleaning:
         self._assets, self._replay = current.contents.assets, Replay(job.database, current)
         self._holdings = holdings(job.scope, job.subject)
         self._sources = {source.silver: source for source in job.scope.sources.values()}
+        self._masters = {master.asset("matches"): master for master in job.scope.decisions.masters}
         self._done: dict[str, Asset] = {}
         self.moved: set[str] = set()
         """The assets whose rows change."""
@@ -99,6 +102,8 @@ class Cleaning:
             return job.version(asset.name, table), job.change_of(asset.name, table.files)
 
         inputs, stored = self._replay.inputs(asset), rows_of(job.lake, table)
+        if asset.name in self._masters:
+            return self._memory(asset, table, self._masters[asset.name], rows.rewrite(stored, carried=True))
         has_moved, keeps_history = bool(inputs & self.moved), self._keeps_history(asset)
         if not has_moved and not ((keeps_history or asset.stale) and inputs & self._downstream):
             return self._rewritten(asset, table, rows.rewrite(stored, carried=keeps_history))
@@ -122,6 +127,15 @@ class Cleaning:
         finally:
             for result in results:
                 discard(job.database, result.rows)
+
+    def _memory(self, asset: Asset, table: Table, master: Master, rewrite: Rewrite) -> tuple[Table, Change]:
+        records = self._assets.get(master.asset("records"))
+        before = after = None
+        if records and records.name in self.moved:
+            before, after = (self._replay.run(records, world) for world in (self._rows_before, self._rows_after))
+        rows = (result.rows if result else None for result in (before, after))
+        rewrite.deletions.append(is_their_memory(self._job, self._current, master, *rows))
+        return self._rewritten(asset, table, rewrite)
 
     def _gives(self, result: Result, asset: Asset, rows: Rows) -> bool:
         """The stored SQL is trusted only if it gives the stored table: a hook may have done more to it."""

@@ -88,15 +88,23 @@ class Rows:
         # A row number is no key to compare by: it moves for everyone when one row goes.
         key = [name for name in self._declared if name in steady and self._farthest(name) < Way.TALLY]
         owned = [holding for holding in self._holdings if holding.owners]
-        if key:
-            return key, {each.asset for each in owned if any(self._identifies(each, name) for name in key)}
         rowwise = [name for name, origins in self._origins.items() if origins and self._farthest(name) <= Way.COMPUTED]
+        if key:
+            # A key that comes from no source, such as a golden ID, stands for what the rest of the row describes.
+            is_made = not any(self._origins[name] for name in key)
+            naming = self._describing_one_person(rowwise, owned) if is_made else key
+            return key, {each.asset for each in owned if any(self._identifies(each, name) for name in naming)}
         alone = [each for each in owned if all(self._from(each, name) for name in rowwise)]
         if own := [each for each in alone if any(self._identifies(each, name) for name in rowwise)]:
             naming = [name for name in rowwise if any(self._identifies(each, name) for each in own)]
             return self._key_copies(own[0]) or naming[:1], {each.asset for each in own}
         others = [name for name in rowwise if not any(self._from(each, name) for each in owned)]
         return others or rowwise, set()
+
+    def _describing_one_person(self, names: Sequence[str], owned: Sequence[Holding]) -> Sequence[str]:
+        """`names`, if they come from one source of people or from a union of several, and not from a join."""
+        sources = [{each.asset for each in owned if self._from(each, name)} for name in names]
+        return names if all(sources) and set[str]().union(*sources) in sources else ()
 
     def _is_their_row(self, holding: Holding, comparison: Comparison | None, seen: Sequence[Sighting]) -> str:
         copies, subject = self._key_copies(holding), self._job.subject

@@ -25,6 +25,7 @@ from onetruth.lake.store import Lake
 
 Values = Mapping[str, frozenset[str]]
 
+_CROWD = 3
 _ADVICE: dict[Left, str] = {
     "doubtful": "may be theirs or someone else's",
     "reassigned": "had their key at another time, with someone else's details",
@@ -55,6 +56,7 @@ def identify(
     seeds = _holding(bronze, named)
     if choice != "erase":
         _require_one_life(bronze, seeds, attribute, identity)
+        _require_no_crowd(seeds, attribute, 2 if is_placeholder(value) else _CROWD)
     # A part of a compound key, such as a name, is shared with other people.
     lasting = {*identity} if len(identity) == 1 else set()
     lasting |= {attribute} if distinctive(value) else set()
@@ -87,9 +89,8 @@ def _spellings(bronze: Bronze, scope: Scope, attribute: str, value: str) -> froz
     found = {each for as_number in (False, numeric) if (each := sql.as_compared(bronze.database, value, as_number))}
     if not found:
         raise UsageError(f"The value of {attribute} is empty.")
-    if is_placeholder(value) and not any(
-        c.name in s.key for s in scope.sources.values() for c in s.columns if c in columns
-    ):
+    is_key = any(c.name in source.key for source in scope.sources.values() for c in source.columns if c in columns)
+    if is_placeholder(value) and not is_key and "@" not in value:
         raise Refusal(f"That value of {attribute} stands in for a missing one, so it names nobody. Nothing was erased.")
     if attribute not in bronze.exact:
         return frozenset(found)
@@ -138,6 +139,20 @@ def _require_one_life(bronze: Bronze, seeds: Sequence[Version], attribute: str, 
                     f"(batches {seed.batch} and {newest.batch}), so nothing was erased. Name one by another "
                     "attribute. If they are one person, add --doubtful erase."
                 )
+
+
+def _require_no_crowd(seeds: Sequence[Version], attribute: str, crowd: int) -> None:
+    """An address such as a shop's own may stand on the records of all who gave none."""
+    strangers: dict[str, list[Version]] = defaultdict(list)
+    for seed in seeds:
+        found = strangers[seed.source]
+        if seed.values.keys() - {attribute} and all(contradicts(seed, profile_of([e]), {attribute}) for e in found):
+            found.append(seed)
+        if len(found) == crowd:
+            raise Refusal(
+                f"That value of {attribute} is on the records of at least {crowd} different people in {seed.source}, "
+                "so nothing was erased. Name one by another attribute. If they are one person, add --doubtful erase."
+            )
 
 
 def _matched(

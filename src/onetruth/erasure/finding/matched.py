@@ -4,19 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from onetruth.config.masters import Master, MasterSource
+from onetruth.config.masters import Master
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.erasing import conditions as sql
 from onetruth.engines.duckdb.erasing.rewrites import distinct_values
 from onetruth.engines.duckdb.relations import select_all
-from onetruth.erasure.ancestry import Way
+from onetruth.erasure.masters import RECORD, records_of, source_behind
 from onetruth.erasure.scope import Current, Scope
 from onetruth.lake.mounting import mount, mounted_name
 from onetruth.lake.store import Lake
 from onetruth.state.records import PRODUCTION
 
 _SURE = 0.9
-_RECORD = sql.joined_key([sql.cell("source"), sql.cell("source_id")])
 
 
 @dataclass(frozen=True)
@@ -57,24 +56,18 @@ def _matches(
             database, select_all(mounted_name(master.asset(part))), list(map(sql.cell, names)), condition
         )
 
-    behind = {each.name: _source_behind(scope, current, each) for each in master.sources}
-    keyed = {f"{asset}\x1f{key}" for asset, source in behind.items() for key in keys.get(source or "", ())}
+    behind = {each.name: source_behind(scope, current, each) for each in master.sources}
+    keyed = records_of(scope, current, master, lambda source: keys.get(source, frozenset()))
     columns = current.contents.assets[master.asset("records")].columns
     named = (sql.cell_among(c, values.get(f"{master.entity}.{c.name}".lower(), ())) for c in columns)
-    own = set(read("records", ["source", "source_id"], sql.any_of([sql.among(_RECORD, keyed), *named])))
-    golden = {each for (each,) in read("xref", ["golden_id"], sql.among(_RECORD, set(map("\x1f".join, own))))}
+    own = set(read("records", ["source", "source_id"], sql.any_of([sql.among(RECORD, keyed), *named])))
+    golden = {each for (each,) in read("xref", ["golden_id"], sql.among(RECORD, set(map("\x1f".join, own))))}
     in_cluster = sql.among(sql.cell("golden_id"), golden)
     weak = {each for (each,) in read("queue", ["golden_id"], sql.all_of(in_cluster, sql.cell("merged")))}
-    members = defaultdict(list)
+    members: dict[str, list[tuple[str, ...]]] = defaultdict(list)
     for each, asset, key, score in read("xref", ["golden_id", "source", "source_id", "score"], in_cluster):
         members[each].append((asset, key))
         if float(score or 0) < _SURE:
             weak.add(each)
     for each, records in members.items():
         yield from (Match(asset, behind.get(asset), key, each not in weak) for asset, key in sorted({*records} - own))
-
-
-def _source_behind(scope: Scope, current: Current, records: MasterSource) -> str | None:
-    origins = current.ancestry.origins((records.name, records.id.lower()))
-    keyed = (source for source in scope.sources.values() if len(source.key) == 1)
-    return next((source.name for source in keyed if origins == {(source.silver, source.key[0]): Way.COPY}), None)

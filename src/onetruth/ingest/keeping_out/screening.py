@@ -72,7 +72,7 @@ def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, 
     purged = {name: stones.purged[name].get(source.name, frozenset()) for name in kept_out.licenses}
     subject = Subject(
         values=values,
-        keys={source.name: keys - {each.key for each in given_away}},
+        keys={source.name: keys - {each.key or "" for each in given_away}},
         records={source.name: frozenset(each.record for each in keyed if each not in given_away)},
         texts=texts,
         purged={source.name: frozenset[str]().union(*purged.values())},

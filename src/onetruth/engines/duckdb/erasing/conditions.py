@@ -128,6 +128,11 @@ def among(text: str, values: Collection[str]) -> str:
     return f"coalesce({text} in ({', '.join(map(literal, sorted(values)))}), false)" if values else NEVER
 
 
+def is_in(value: str, rows: str) -> str:
+    """Whether one of `rows` has the same `value`."""
+    return f"coalesce({value} in (select {value} from ({rows})), false)"
+
+
 def rehashed(row_hash: str, salt: str) -> str:
     """A row's old hash would let anyone test a guess at the cell that was blanked."""
     return f"md5({literal(salt)} || {identifier(row_hash)})"
