@@ -222,11 +222,12 @@ def test_a_rename_upstream_is_no_new_cause(paper):
 def test_a_renamed_entity_keeps_its_findings_and_a_model_of_its_name_its_gate(paper):
     rule = "rules: [{name: select-star, blocks: [merge], scope: {include: [a]}}]"
     waiver = WAIVER.replace("gold.a", "'attribute:a.x'") % ("needs-classification", "2999-01-01")
-    paper.govern("entities: [{name: a, attributes: [{name: x}]}]").check(baseline=True, rule="needs-owner")
+    paper.govern("entities: [{name: a, key: [x], attributes: [{name: x}]}]").check(baseline=True)
     paper.govern(f"{rule}\n{waiver}", "more").rename("a", "b")
     paper.rename("b.x", "y")
     assert (paper.root / "governance/more.yml").read_text() == f"{rule}\n{waiver}".replace("a.x", "b.y")
-    assert {finding.status for finding in paper.found("needs-approved-definition")} == {"baseline"}
+    for name in ("needs-approved-definition", "key-not-implemented"):
+        assert {finding.status for finding in paper.found(name)} == {"baseline"}
 
 
 def test_broad_roles_add_up(paper):

@@ -22,7 +22,7 @@ def with_generated(root: Path, change: Change) -> Change:
         governance = load_governance(root)
         if change.dry_run or not (governance.decisions.relationships or governance.decisions.vocabularies):
             return change
-        touched = _generate(root, governance)
+        touched: tuple[str, ...] = _generate(root, governance)
     except ConfigError as error:
         return change.model_copy(update={"notices": (*change.notices, f"Nothing was generated: {error}")})
     return change.model_copy(update={"files": (*change.files, *touched)})

@@ -27,7 +27,8 @@ def key_not_implemented(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
         key = (attribute for attribute in map(entity.attribute, entity.key) if attribute)
         if parts := tuple(attribute.name for attribute in key if origin_of(entity, attribute) not in mapped):
             message = f"No column implements {listed(parts)}, which the business key of {entity.name} needs."
-            yield Fault(f"entity:{entity.name}".lower(), message, parts)
+            causes = tuple(f"attribute:{entity.name}.{part}".lower() for part in parts)
+            yield Fault(f"entity:{entity.name}".lower(), message, causes)
 
 
 def system_column(evidence: Evidence, rule: Rule) -> Iterator[Fault]:
