@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from onetruth.cli.terminal import printable
-from onetruth.failures import counted
+from onetruth.failures import time_since
 
 
 def text(*pieces: str | tuple[str, str], indent: int = 0) -> Text:
@@ -32,11 +32,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], right: Itera
 
 
 def age(moment: datetime) -> str:
-    seconds = max(0, (datetime.now(UTC) - moment).total_seconds())
-    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
-        if seconds >= length:
-            return f"{counted(int(seconds // length), unit)} old"
-    return "under a minute old"
+    return f"{time_since(moment)} old"
 
 
 def when(moment: datetime) -> str:

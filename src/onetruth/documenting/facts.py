@@ -47,6 +47,21 @@ class TableFacts(Value):
     columns: tuple[ColumnFacts, ...] = ()
 
 
+def is_plain_copy(column: CatalogColumn) -> bool:
+    return _only_copies(column) and not column.partly_constant
+
+
+def calculation_in_words(dialect: str, asset: Asset, column: CatalogColumn) -> str | None:
+    if column.status not in ("derived", "constant") or _only_copies(column) or asset.source:
+        return None
+    read = (*(edge.origin for edge in column.edges), *column.chosen_by, *(origin for origin, _ in asset.filters))
+    return in_plain_words(column.calculation, dialect, [name for _, name in read])
+
+
+def _only_copies(column: CatalogColumn) -> bool:
+    return column.status == "derived" and all(edge.kind == "copy" for edge in column.edges)
+
+
 class Researcher:
     def __init__(self, catalog: Catalog) -> None:
         """`catalog` has people's wording, and no drafts."""
@@ -63,15 +78,12 @@ class Researcher:
 
     def _column(self, asset: Asset, column: CatalogColumn) -> ColumnFacts:
         origins = [edge.origin for edge in column.edges]
-        is_copy = column.status == "derived" and all(edge.kind == "copy" for edge in column.edges)
-        names = [name for _, name in (*origins, *column.chosen_by, *(origin for origin, _ in asset.filters))]
-        is_told = column.status in ("derived", "constant") and not is_copy and not asset.source
         return ColumnFacts(
             **column.model_dump(include={"name", "status", "attributes", "tags", "description", "explanation"}),
             # An enum's type lists its values, and a struct's can be made from them.
             type=re.split(r"[(<]", column.type)[0] if column.type else None,
-            is_copy=is_copy and not column.partly_constant,
-            calculation=in_plain_words(column.calculation, self._catalog.dialect, names) if is_told else None,
+            is_copy=is_plain_copy(column),
+            calculation=calculation_in_words(self._catalog.dialect, asset, column),
             inputs=tuple(Input(table=each[0], name=each[1], description=self._description(each)) for each in origins),
             sources=self._sources(origins),
         )

@@ -6,11 +6,11 @@ from pathlib import Path
 from onetruth.access.results import QueryResult
 from onetruth.catalog.model import Catalog, ColumnId
 from onetruth.classify.proposing import Proposal, Scan
-from onetruth.config.editing import Edit, Entry, named
+from onetruth.config.editing import Edit, Entry
 from onetruth.config.governance import Decisions
 from onetruth.engines.duckdb.sampling import sample_query
 from onetruth.errors import UsageError
-from onetruth.review.past.entries import asset_entry_name
+from onetruth.review.proposing.amendments import column_path
 from onetruth.values import Value
 
 SAMPLE_SIZE = 500
@@ -53,20 +53,18 @@ def accept_proposals(
 ) -> list[str]:
     edit = Edit(root)
     for proposal in proposals:
-        column = _column_entry(edit, catalog, proposal)
-        meant = decisions.attributes().get(proposal.attribute or "")
-        if proposal.attribute:
-            column.setdefault("attribute", proposal.attribute)
-        if more := [tag for tag in proposal.tags if not (meant and tag in meant.sensitivity)]:
-            column["sensitivity"] = list(dict.fromkeys((*column.get("sensitivity", ()), *more)))
+        column = edit.entry(*column_path(edit, catalog.assets[proposal.asset], proposal.column))
+        column.update(accepted_fields(column, decisions, proposal))
     return edit.save(verify=gate)
 
 
-def _column_entry(edit: Edit, catalog: Catalog, proposal: Proposal) -> Entry:
-    asset = catalog.assets[proposal.asset]
-    source = edit.find("sources", asset.source) if asset.source and asset.layer == "silver" else None
-    contracted = named(source["columns"], proposal.column) if source else None
-    return contracted or edit.entry("assets", asset_entry_name(edit, asset), "columns", proposal.column)
+def accepted_fields(column: Entry, decisions: Decisions, proposal: Proposal) -> Entry:
+    """What accepting the proposal sets in its column's entry."""
+    meant = decisions.attributes().get(proposal.attribute or "")
+    fields: Entry = {"attribute": proposal.attribute} if proposal.attribute and "attribute" not in column else {}
+    if more := [tag for tag in proposal.tags if not (meant and tag in meant.sensitivity)]:
+        fields["sensitivity"] = list(dict.fromkeys((*column.get("sensitivity", ()), *more)))
+    return fields
 
 
 def decline_proposals(root: Path, proposals: Sequence[Proposal], reason: str | None, by: str | None) -> list[str]:

@@ -10,6 +10,7 @@ from fastapi.security import HTTPBearer
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from onetruth.config.serving import ServerSettings
 from onetruth.config.units import in_bytes
 from onetruth.server.desk import REVOKED, Caller, Desk
 from onetruth.server.replies import JSON, Declined, declined
@@ -72,19 +73,24 @@ class Gate:
         caller = await self._desk.identify(bearer.strip(), for_share=scope["path"].startswith(SHARING))
         self._desk.count(caller)
         scope.setdefault("state", {})["caller"] = caller
-        most = in_bytes(caller.moment.settings.server.max_request)
-        if headers.get("content-encoding", "identity").lower() != "identity":
-            raise Declined(415, "Send the request without compression.")
-        try:
-            async with asyncio.timeout(BODY_SECONDS):
-                waiting = [await _whole_body(receive, int(headers.get("content-length", 0)), most)]
-        except TimeoutError:
-            raise Declined(408, f"The request did not arrive within {BODY_SECONDS} s.") from None
+        return await with_whole_body(scope, receive, caller.moment.settings.server)
 
-        async def again() -> Message:
-            return waiting.pop() if waiting else await receive()
 
-        return again
+async def with_whole_body(scope: Scope, receive: Receive, settings: ServerSettings) -> Receive:
+    """Its first message is all of the body."""
+    headers, most = Headers(scope=scope), in_bytes(settings.max_request)
+    if headers.get("content-encoding", "identity").lower() != "identity":
+        raise Declined(415, "Send the request without compression.")
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            waiting = [await _whole_body(receive, int(headers.get("content-length", 0)), most)]
+    except TimeoutError:
+        raise Declined(408, f"The request did not arrive within {BODY_SECONDS} s.") from None
+
+    async def again() -> Message:
+        return waiting.pop() if waiting else await receive()
+
+    return again
 
 
 async def _whole_body(receive: Receive, declared: int, most: int) -> Message:

@@ -7,7 +7,7 @@ from sqlalchemy import delete, insert, select
 
 from onetruth.state.database import State, read_property, rows, write_property
 from onetruth.state.schema import documents
-from onetruth.values import Value
+from onetruth.values import Value, digest
 
 Record = TypeVar("Record", bound=Value)
 
@@ -17,9 +17,16 @@ class Documents(Generic[Record]):
         self._state, self._kind, self._record = state, kind, record
 
     def all(self) -> dict[str, Record]:
+        return {key: self._record.model_validate_json(body) for key, body in self._bodies()}
+
+    def stamp(self) -> str:
+        """Changes when any of them does, and costs no parsing."""
+        return digest(self._bodies())
+
+    def _bodies(self) -> list[tuple[str, str]]:
         query = select(documents.c.key, documents.c.body).filter_by(kind=self._kind).order_by(documents.c.key)
         with self._state.reading() as connection:
-            return {key: self._record.model_validate_json(body) for key, body in rows(connection, query)}
+            return [(key, body) for key, body in rows(connection, query)]
 
     def get(self, key: str) -> Record | None:
         with self._state.reading() as connection:

@@ -32,7 +32,7 @@ def catalog_for(policy: Policy, reader: Reader) -> Catalog:
     batches = {number for name in granted if not sights[name].denied for number in catalog.assets[name].batches}
     metrics = tuple(each for each in catalog.metrics if (shown if whole else granted).issuperset(each.assets))
     update = {
-        "assets": {name: _without_sql(asset) for name, asset in catalog.assets.items() if name in shown},
+        "assets": {name: without_sql(asset) for name, asset in catalog.assets.items() if name in shown},
         "metrics": metrics,
         "exposures": tuple(each for each in catalog.exposures if shown.issuperset((*each.assets, *dict(each.columns)))),
         "products": tuple(each for each in catalog.products if not shown.isdisjoint(each.assets)),
@@ -54,7 +54,7 @@ def _with_upstream(catalog: Catalog, names: Collection[str]) -> set[str]:
     return found
 
 
-def _without_sql(asset: Asset) -> Asset:
+def without_sql(asset: Asset) -> Asset:
     """A literal in compiled SQL can come from the data or the environment, and a cause can quote one."""
     columns = tuple(map(_without_values, asset.columns))
     return asset.model_copy(update={"columns": columns, "cause": asset.cause and _WITHHELD, "checks": ()})

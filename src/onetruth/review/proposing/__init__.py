@@ -1,0 +1,1 @@
+"""Changes of meaning, made as commits on a branch and never in the work tree."""
