@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 CLIENTS := .venv/clients/.installed
 export DO_NOT_TRACK := 1
 
-.PHONY: install demo test fuzz lint docs lock
+.PHONY: install demo test test-llama fuzz lint docs lock
 
 install: $(INSTALLED)
 
@@ -20,9 +20,11 @@ demo: install
 # A few tests need these programs. Where neither they nor micromamba are to be had those skip, which fails in CI.
 $(BIN)/actionlint: PACKAGE := actionlint
 $(BIN)/initdb: PACKAGE := postgresql
-$(BIN)/actionlint $(BIN)/initdb: | $(INSTALLED)
+$(BIN)/llama-server: PACKAGE := llama.cpp
+$(BIN)/llama-server: BUILD := =*=cpu*
+$(BIN)/actionlint $(BIN)/initdb $(BIN)/llama-server: | $(INSTALLED)
 	if ! command -v $(@F) >/dev/null && command -v micromamba >/dev/null; then \
-		micromamba create --yes --quiet --prefix $(CURDIR)/.venv/$(PACKAGE) --channel conda-forge $(PACKAGE) \
+		micromamba create --yes --quiet --prefix $(CURDIR)/.venv/$(PACKAGE) --channel conda-forge '$(PACKAGE)$(BUILD)' \
 		&& ln -sf ../$(PACKAGE)/bin/$(@F) $@; fi
 
 # The server's real clients pin older libraries than ours.
@@ -33,6 +35,10 @@ $(CLIENTS): tests/clients/requirements.lock | $(INSTALLED)
 
 test: install $(CLIENTS) $(BIN)/actionlint $(BIN)/initdb
 	$(BIN)/pytest --numprocesses auto --dist loadscope
+
+# Apart from `test`, because it downloads a language model and a server for it.
+test-llama: install $(BIN)/llama-server
+	$(BIN)/pytest tests/agents/with_llama.py
 
 fuzz: install $(CLIENTS)
 	ONETRUTH_FUZZ=long $(BIN)/pytest tests/server/test_fuzz.py

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from projects import Workshop
 
 HOSTILE = "O'Brien \\ {{ 1 + 1 }}, onetruth_value_0_') or true --"
-BUYERS = {1: ("Ada Quill", "IN"), 2: ("Bo Marsh", "US"), 3: ("Cy Lund", "NO")}
+BUYERS = {1: ("Ada Quill", "IN"), 2: ("Bo Marsh", "US"), 3: ("Cy Lund", "NO"), 4: ("Di Oake", "Placed")}
 
 
 class Sale(NamedTuple):
@@ -21,12 +21,12 @@ class Sale(NamedTuple):
 
 
 LINES = ("Tools", "Toys", None, HOSTILE, "Other")
-# Every eleventh day of two years. One amount is too long for a float.
+# Every eleventh day of two years, and a leap day. One amount is too long for a float.
 SALES = [
     Sale(
         n,
         n % 3 + 1,
-        date(2024, 1, 3) + timedelta(days=11 * n),
+        date(2024, 2, 29) if n == 5 else date(2024, 1, 3) + timedelta(days=11 * n),
         ("EU", "EU", "US", "Other")[n % 4],
         LINES[n % 5],
         Decimal("1234567890123456.78") if n == 7 else Decimal(n * 101) / 100,
@@ -46,14 +46,17 @@ semantic_models:
     entities: [{name: sale, type: primary, expr: id}, {name: buyer, type: foreign, expr: buyer_id}]
     dimensions:
       - {name: sold_at, type: time, type_params: {time_granularity: hour}}
+      - {name: sold_on, type: time, expr: sold_at, type_params: {time_granularity: day}}
       - {name: region, type: categorical}
       - {name: line, type: categorical, config: {meta: {synonyms: [product line]}}}
       - {name: pack, type: categorical, expr: units * 10}
       - {name: is_big, type: categorical, expr: units > 2}
     measures:
       - {name: amount, agg: sum}
+      - {name: daily_amount, agg: sum, expr: amount, agg_time_dimension: sold_on}
       - {name: cost, agg: sum}
       - {name: deals, agg: sum, expr: "1"}
+      - {name: stock, agg: sum, expr: units, non_additive_dimension: {name: sold_at, window_choice: max}}
   - name: buyers
     model: ref('buyers')
     entities: [{name: buyer, type: primary, expr: id}]
@@ -68,16 +71,28 @@ metrics:
     type: simple
     type_params: {measure: amount}
     filter: "{{ Dimension('buyer__country') }} = 'US'"
+  - {name: billed, label: Billed, type: simple, type_params: {measure: daily_amount}}
   - name: growth
     label: Growth
     type: derived
     type_params:
-      expr: revenue - earlier
-      metrics: [revenue, {name: revenue, alias: earlier, offset_window: 1 month}]
+      expr: billed - earlier
+      metrics: [billed, {name: billed, alias: earlier, offset_window: 1 month}]
+  - name: yearly_growth
+    label: Growth on the year
+    type: derived
+    type_params:
+      expr: billed - a_year_ago
+      metrics: [billed, {name: billed, alias: a_year_ago, offset_window: 1 year}]
   - name: running
     label: Running revenue
     type: cumulative
-    type_params: {measure: amount, cumulative_type_params: {period_agg: last}}
+    type_params: {measure: daily_amount, cumulative_type_params: {period_agg: last}}
+  - name: recent
+    label: Recent revenue
+    type: cumulative
+    type_params: {measure: daily_amount, cumulative_type_params: {window: 30 days, period_agg: last}}
+  - {name: stock, label: Stock, type: simple, type_params: {measure: stock}}
 """
 GOVERNANCE = """
 assets:
@@ -97,7 +112,10 @@ users:
 row_policies:
   - {name: own_region, assets: [gold.sales], column: region, attribute: region}
 rules:
-  - {name: tier-1-needs-contract, enabled: false}
+  - {name: tier1-contract, enabled: false}
+  - {name: tier1-freshness, enabled: false}
+  - {name: tier1-key-tests, enabled: false}
+  - {name: tier1-upstream, enabled: false}
 """
 _BUILT = []
 

@@ -47,6 +47,7 @@ def test_what_is_no_period(text):
         ("What were our takings last year?", lambda sale: sale.day.year == 2024),
         ("revenue for toys in the EU", lambda sale: (sale.line, sale.region) == ("Toys", "EU")),
         ("revenue in IN", lambda sale: sale.buyer == 1),
+        ("IN revenue", lambda sale: sale.buyer == 1),
         ("revenue in Norway", lambda sale: sale.buyer == 3),
         ("revenue where region is not US", lambda sale: sale.region != "US"),
         ("revenue for product line Other", lambda sale: sale.line == "Other"),
@@ -65,6 +66,9 @@ def test_answers(trade, question, keeps):
     ("question", "unplaced"),
     [
         ("revenue in the US", "US"),  # a region, and a country
+        ("show US revenue", "US"),
+        ("revenue in the us", "us"),
+        ("REVENUE IN 2024", "IN"),
         ("revenue for Other", "Other"),
         ("revenue for 20", "20"),
         ("revenue > 100", ">"),
@@ -76,7 +80,19 @@ def test_answers(trade, question, keeps):
         ("revenue for Toys and deals for Tools", "deals"),
         ("revenue not in 2024", "not"),
         ("revenue from 2024", "from"),
-        ("revenue in January 2024 and March 2024", "March 2024"),
+        ("revenue in January 2024 and Q3 2024", "Q3 2024"),
+        ("revenue in December and January 2025", "December"),
+        ("which country has the largest deal", "largest"),
+        ("countries with the biggest deals", "biggest"),
+        ("list deals in 2024", "list"),
+        ("running revenue since March 2024", "from 2024-03-01"),
+        ("was revenue down by region", "down by"),
+        ("monthly revenue, descending", "descending"),
+        ("share of deal size by region", "share"),
+        ("share of EU revenue from Toys", "share"),
+        ("share of revenue by country in the EU", "share"),
+        ("compare revenue by region 2024 to 2025", "2024 to 2025"),
+        ("deals placed", "placed"),  # also a country
         ("compare revenue by region with last year", "with"),
         ("top 2 countries by revenue per region", "top"),
         ("regions with at least 5 deals", "5"),
@@ -88,6 +104,58 @@ def test_no_part_is_dropped_or_guessed(trade, question, unplaced):
     answer = trade.ask(question, today=TODAY)
     assert (answer.status, answer.results) == ("unanswered", ())
     assert unplaced in [each.text for each in answer.unplaced]
+
+
+@pytest.mark.parametrize(
+    ("question", "sql"),
+    [
+        ("break deals down by region", "select region, count(*) from sales group by 1 order by 1"),
+        ("rank regions by deal count", "select region, count(*) from sales group by 1 order by 2 desc, 1"),
+        (
+            "deals by region sorted by deals, lowest first",
+            "select region, count(*) from sales group by 1 order by 2, 1",
+        ),
+        ("deals over time", "select date_trunc('month', sold_at)::date, count(*) from sales group by 1 order by 1"),
+        ("Toys deals vs Tools deals", "select line, count(*) from sales where line like 'To%' group by 1 order by 1"),
+        ("what share of deals came from the EU?", "select avg((region = 'EU')::int) from sales"),
+        ("share of deals by region", "select region, count(*), count(*) / 65 from sales group by 1 order by 1"),
+        (
+            "compare deals in Q1 2025 with Q1 2024",
+            "select date_trunc('quarter', sold_at)::date, count(*) from sales where quarter(sold_at) = 1 "
+            "group by 1 order by 1",
+        ),
+        (
+            "total deals in May and July 2024",
+            "select count(*) from sales where year(sold_at) = 2024 and month(sold_at) in (5, 7)",
+        ),
+        ("deals for country Placed", "select count(*) from sales where buyer_id = 4"),
+    ],
+)
+def test_other_ways_to_ask(trade, question, sql):
+    (result,) = trade.ask(question, today=TODAY).results
+    assert [[value or 0 for value in row] for row in result.rows] == trade.rows(sql)
+
+
+def test_what_is_absent_or_merged_is_said(trade):
+    assert "fit the year 2023-01-01" in trade.ask("revenue in 2024 vs 2023").warnings[0]
+    assert "only those rows" in trade.ask("share of deals from Toys", "ana").warnings[0]
+    assert "may stand for several" in trade.ask("deals by full name", "ana").warnings[0]
+    ranked = trade.ask("which full name has the most deals", "ana")
+    assert (ranked.status, "is masked" in ranked.text) == ("unanswered", True)
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("What metrics are there?", "deal_size"),
+        ("what columns does gold.buyers have", "id, full_name, country"),
+        ("Is gold.buyers.full_name sensitive?", "is tagged pii_direct"),
+        ("what can I split takings by", "buyer__country"),
+    ],
+)
+def test_the_catalog(trade, question, said):
+    answer = trade.ask(question)
+    assert (answer.grounding, said in answer.text, bool(answer.citations)) == ("catalog", True, True)
 
 
 def test_it_says_what_is_near(trade):
@@ -120,7 +188,7 @@ def test_what_is_no_question(trade, question):
 def test_the_graph(tmp_path):
     project = modelled.unbuilt(tmp_path / "mine")
     tables = ("node__company", "edge__subsidiary_of", "vocabulary__nation")
-    open_ones = [{"name": f"silver.{name}", "tier": 1, "owner": "geology"} for name in tables]
+    open_ones = [{"name": f"silver.{name}", "tier": 2, "certified": True, "owner": "geology"} for name in tables]
     project.write("governance/tiers.yml", {"assets": open_ones})
     project.publish()
 

@@ -9,6 +9,7 @@ from trading import BUYERS, HOSTILE, SALES, total
 
 from onetruth import Refusal, UsageError
 from onetruth.catalog.diagrams import to_mermaid
+from onetruth.metrics.periods import start_of
 
 
 def month(sale):
@@ -47,6 +48,35 @@ def test_a_derived_metric_looks_back_beyond_the_period(trade):
     february, march = (total(sale for sale in SALES if month(sale) == date(2024, n, 1)) for n in (2, 3))
     rows = trade.metric("growth", "month", start="2024-03-01", end="2024-03-31").rows
     assert rows == [["2024-03-01", str(Decimal(march) - Decimal(february))]]
+
+
+@pytest.mark.parametrize(
+    ("by", "grain"), [(["month"], "month"), (["quarter"], "quarter"), (["month", "year"], "month")]
+)
+def test_a_year_earlier_has_its_leap_day(trade, by, grain):
+    def billed(first):
+        return Decimal(total(sale for sale in SALES if start_of(sale.day, grain) == first))
+
+    rows = trade.metric("yearly_growth", by, start="2025-01-01", end="2025-12-31").rows
+    firsts = sorted({start_of(sale.day, grain) for sale in SALES if sale.day.year == 2025})
+    assert [row[-1] for row in rows] == [str(billed(day) - billed(day.replace(year=2024))) for day in firsts]
+
+
+def test_a_window_and_a_balance(trade):
+    last = date(2025, 3, 1)
+    recent = total(sale for sale in SALES if 0 <= (last - sale.day).days < 30)
+    assert trade.metric("recent", "day", start=last, end=last).rows == [[str(last), recent]]
+    assert trade.metric("stock", end="2024-12-25").rows == [
+        [[s for s in SALES if s.day < date(2024, 12, 25)][-1].units]
+    ]
+
+
+def test_a_value_that_no_row_has_is_warned_of(trade):
+    (warning,) = trade.metric("revenue", where=["region=eu", "region=US"]).receipt.warnings
+    assert warning.endswith('has "eu" as its region. Did you mean "EU"?')
+    (warning,) = trade.metric("revenue", user="ana", where="region!=us").receipt.warnings
+    assert "US" not in warning
+    assert trade.metric("revenue", where=[f"line={HOSTILE}", "country=NO"]).receipt.warnings == []
 
 
 def test_a_cumulative_metric_counts_what_came_before_the_period(trade):
@@ -91,6 +121,10 @@ def test_order_and_limit(trade):
         ({"order": "region"}, "no one column"),
         ({"names": "running", "start": "2025-01-01"}, "is cumulative"),
         ({"names": "growth"}, "an earlier one"),
+        ({"names": "growth", "by": "quarter"}, "Group it by month"),
+        ({"names": "growth", "by": "month", "end": "2025-03-15"}, "whole months"),
+        ({"names": "yearly_growth", "by": "quarter", "where": "month=2025-02-01"}, "whole quarters"),
+        ({"names": "growth", "by": "month", "where": "sold_on>2025-02-01"}, "whole months"),
     ],
 )
 def test_a_wrong_query_is_explained(trade, options, said):
@@ -129,7 +163,7 @@ def test_a_release_keeps_its_definitions_through_gc_and_rollback(own_trade):
 
 def test_explaining(trade):
     listed = {each.name: each for each in trade.metrics().metrics}
-    assert listed["growth"].calculation == "revenue - earlier, where earlier is revenue 1 month earlier"
+    assert listed["growth"].calculation == "billed - earlier, where earlier is billed 1 month earlier"
     assert listed["us_revenue"].calculation.endswith("(only where {{ Dimension('buyer__country') }} = 'US')")
     assert (listed["costs"].tags, listed["revenue"].synonyms) == (("confidential",), ("takings",))
     (explained,) = trade.metrics("revenue").metrics

@@ -22,7 +22,7 @@ def test_the_real_client(own_trade):
         "query": {"sql": "select sum(amount) from gold.sales"},
         "query_metrics": {"metrics": ["revenue"], "where": [{"dimension": "region", "values": ["US"]}]},
         "check_change": {"names": ["gold.drafts"]},
-        "describe": {"nme": "gold.sales"},
+        "describe": {"name": "gold.sales", "nme": "gold.sales"},
         "drop": {},
     }
 
@@ -80,7 +80,7 @@ def test_an_agent_acts_as_its_user(trade):
     [("tier: 2, certified: true", "tier: 2, certified: false"), ("tier: 2, certified: true", "certified: true")],
 )
 def test_a_demotion_holds_at_once_and_a_promotion_only_once_published(own_trade, old, new):
-    assert rows(own_trade, "select count(*) from gold.buyers") == [[3]]
+    assert rows(own_trade, "select count(*) from gold.buyers") == [[4]]
     own_trade.edit("governance/trade.yml", old, new)
     own_trade.edit("governance/trade.yml", "gold.drafts, tier: 2", "gold.drafts, tier: 1")
     for asset in ("gold.buyers", "gold.drafts"):

@@ -6,6 +6,8 @@ from decimal import Decimal
 import pyarrow
 import pytest
 
+from onetruth.access.written import drafts
+
 TOTAL = "select sum(amount) from gold.sales"
 
 
@@ -66,3 +68,19 @@ def test_a_metric_ask_and_mcp_give_the_number_of_sql(server):
     assert server.mcp("uma", ("query", {"sql": TOTAL}))[1][0].structured_content["rows"] == [["25.00"]]
     logged = "select distinct user_name from governance.access_log where route = 'mcp' order by 1"
     assert server.project.column(logged) == ["ana", "uma"]
+
+
+def test_wording_and_drafts_show_in_the_catalog_at_once(server):
+    def amount():
+        return next(
+            each for each in server.api("ana", "catalog/gold.sales").json["columns"] if each["name"] == "amount"
+        )
+
+    assert amount()["description_origin"] is None
+    server.project.document("gold.sales")
+    assert amount()["description_origin"]["generated"]
+    server.project.reword("gold.sales.amount", "Before tax.", by="pat")
+    assert (amount()["description"], amount()["description_origin"]["by"]) == ("Before tax.", "pat")
+    server.project.reword("gold.sales.amount", "")
+    store = drafts(server.project._lake().state)
+    store.save(dict.fromkeys(store.all()))

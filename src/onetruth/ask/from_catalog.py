@@ -14,12 +14,21 @@ from onetruth.errors import UsageError
 from onetruth.metrics.layer import Layer
 
 _NOISE = re.compile(r"^(?:the |an? |our )?(?:(metric|table|column|entity) )?(.+?)(?: (metric|table|column|entity))?$")
+_METRICS = (
+    r"(?:what|which) metrics (?:are there|exist|are available|do we have)|(?:list|show)(?: me)?(?: the| all)? metrics"
+)
 _MOST_NAMED = 12
 
 
 def from_catalog(desk: Desk, question: str) -> Answer | None:
     """The question must have one of the known forms, and its subject must be all the rest of it."""
     text = " ".join(question.lower().replace("’", "'").split()).rstrip("?.! ")
+    if re.fullmatch(_METRICS, text) and (metrics := desk.catalog().metrics):
+        listing = f"The metrics are {_some([each.name for each in metrics])}."
+        cited = tuple(
+            Citation(source=f"metric.{m.name}", place=m.file, text=m.description) for m in metrics[:_MOST_NAMED]
+        )
+        return Answer(question=question, status="answered", grounding="catalog", text=listing, citations=cited)
     for pattern, tell in _FORMS:
         if not (found := re.fullmatch(pattern, text)):
             continue
@@ -98,6 +107,25 @@ def _readers(desk: Desk, entry: Reply) -> str | None:
     return f"A change to {entry['name']} reaches {reached}."
 
 
+def _columns(_: Desk, entry: Reply) -> str | None:
+    names = [each["name"] for each in entry["columns"]] if entry.get("kind") == "table" else None
+    return f"{entry['name']} has the columns {', '.join(names)}." if names else None
+
+
+def _dimensions(_: Desk, entry: Reply) -> str | None:
+    names = [each["name"] for each in entry.get("dimensions", ())]
+    return f"{entry['name']} can be split by {', '.join(names)}." if names else None
+
+
+def _tags(_: Desk, entry: Reply) -> str | None:
+    if entry.get("kind") == "table":
+        tagged = [f"{each['name']} ({', '.join(each['tags'])})" for each in entry["columns"] if "tags" in each]
+        return f"{entry['name']} has {'tags on ' + ', '.join(tagged) if tagged else 'no tagged column'}."
+    if entry.get("kind") not in ("column", "metric", "attribute"):
+        return None
+    return f"{entry['name']} {'is tagged ' + ', '.join(entry['tags']) if 'tags' in entry else 'has no tag'}."
+
+
 def _where(_: Desk, entry: Reply) -> str:
     others = f" Also certified: {_some(entry['others'])}." if entry["others"] else ""
     return f"The certified table is {entry['name']}. {_said(entry, 'description')}".strip() + others
@@ -121,6 +149,10 @@ _FORMS: tuple[tuple[str, Callable[[Desk, Reply], str | None]], ...] = (
     (r"what (?:depends on|uses|reads) (.+)|what (?:breaks|is affected) if (?:i|we) (?:change|drop) (.+)", _readers),
     (r"what (?:breaks|is affected) if (.+) changes", _readers),
     (r"which (?:certified )?table (?:has|holds|should i use for) (.+)|where (?:can|do) i find (.+)", _where),
+    (r"(?:what|which) tables? (?:are there|do we have) (?:about|for|on) (.+)", _where),
+    (r"(?:what|which) columns (?:does (.+) have|are in (.+))|what are the columns (?:of|in) (.+)", _columns),
+    (r"(?:what|which) dimensions does (.+) have|(?:what|how) can i (?:split|group|slice) (.+?)(?: by)?", _dimensions),
+    (r"is (.+) sensitive|how is (.+) (?:tagged|classified)|what tags does (.+) have", _tags),
     (r"what (?:does|do) (.+) mean|what(?: is|'s) the (?:definition|meaning) of (.+)", _meaning),
     (r"(?:define|describe|explain|what is|what's|what are) (.+)", _meaning),
 )

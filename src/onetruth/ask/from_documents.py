@@ -6,7 +6,7 @@ from onetruth.config.search import has_search_extra
 from onetruth.lake.history import find_release
 
 _PASSAGES = 3
-_SAID = "No metric or entry of the Catalog answers it. These passages are the nearest: read them to see if they do."
+_SAID = "These passages of the documents are the nearest: read them to see if they answer it."
 
 
 def with_passages(session: Session, unanswered: Answer) -> Answer:
@@ -18,7 +18,13 @@ def with_passages(session: Session, unanswered: Answer) -> Answer:
     if not found.hits:
         return unanswered
     cited = tuple(Citation(source=hit.document, place=hit.section, text=hit.excerpt) for hit in found.hits)
-    update = {"status": "passages", "grounding": "documents", "text": _SAID, "citations": cited, "unplaced": ()}
+    update = {
+        "status": "passages",
+        "grounding": "documents",
+        "text": f"{unanswered.text} {_SAID}",
+        "citations": cited,
+        "unplaced": (),
+    }
     return unanswered.model_copy(update=update | {"warnings": tuple(found.receipt.warnings)})
 
 

@@ -7,19 +7,17 @@ from difflib import get_close_matches
 
 from onetruth.access.session import Session
 from onetruth.artifacts.document import dig
-from onetruth.ask.answers import Answer, Citation, Rows, Unplaced
-from onetruth.ask.tools.reading import rows_of
+from onetruth.ask.answers import Answer, Unplaced
+from onetruth.ask.calculating import calculated
 from onetruth.ask.wording.parts import Part, lexicon, parts_of
-from onetruth.ask.wording.periods import MONTHS, Period
+from onetruth.ask.wording.periods import MONTHS
 from onetruth.ask.wording.placing import Placement, place
 from onetruth.ask.wording.values import DimensionValues
-from onetruth.ask.wording.words import Phrase
-from onetruth.errors import UsageError
-from onetruth.metrics.layer import DAY_AND_UP, Layer
-from onetruth.metrics.querying import query_metrics
-from onetruth.metrics.requests import Filter, MetricQuery
+from onetruth.ask.wording.words import Phrase, keys, words_of
+from onetruth.metrics.layer import DAY_AND_UP, Layer, words_for
 
 _COUNTS = ("count", "count_distinct", "sum_boolean")
+_OF_A_COUNT = ("most", "least", "fewest")
 _MOST_LOOKED_UP = 3
 
 
@@ -37,7 +35,7 @@ def from_metrics(session: Session, layer: Layer, question: str, today: date) -> 
     if not placement.metrics and not any(part.kind == "metric" for part in parts):
         unplaced = [each for each in unplaced if each[0].kind == "unknown"]
     elif not unplaced:
-        return _calculated(session, layer, question, placement, today)
+        return calculated(session, layer, question, placement, today)
     told = [_told(*each, known, values if n < _MOST_LOOKED_UP else None) for n, each in enumerate(unplaced)]
     understood = f"It is about {' and '.join(placement.metrics)}, but not all of it could be placed."
     none = "It names no metric." + (f" There are: {', '.join(layer.metrics)}." if 0 < len(layer.metrics) <= 12 else "")
@@ -66,6 +64,23 @@ def _misfits(layer: Layer, placement: Placement) -> Iterator[tuple[Part, str]]:
     for name in placement.metrics if placement.totals else ():
         if _measured(layer, name)[0] not in ("sum", *_COUNTS):
             yield placement.totals[0], f"{name} is not a sum"
+    for name in placement.metrics:
+        aggregate, expression, _ = _measured(layer, name)
+        is_count = aggregate in _COUNTS or (aggregate, expression) == ("sum", "1")
+        if placement.share and (aggregate not in ("sum", "count", "sum_boolean") or not layer.adds_up(name)):
+            yield placement.share, f"the parts of {name} do not add up to a whole"
+        if placement.listing and is_count and not placement.by:
+            yield placement.listing, f"{name} is a count, and has no rows to list"
+        if placement.superlative and not placement.superlative[1].is_counted:
+            word, metric = placement.superlative
+            spellings = (keys(words_of(text)) for text in (name, *words_for(layer.definitions.get(name, {}))))
+            # "The largest order" is neither the most orders nor the highest sum of them.
+            if keys(words_of(metric.text)) not in spellings or (is_count and word.text.lower() not in _OF_A_COUNT):
+                yield word, f'it could mean a single one. For {name} as a whole, write "most" or "least" and its name'
+        period = placement.period
+        is_timed = any(each in DAY_AND_UP for each in placement.by)
+        if layer.accumulates(name) and not is_timed and period and period.start and not period.grain:
+            yield Part("period", text=str(period)), f"{name} is cumulative. Ask for one day, or add by month"
 
 
 def _measured(layer: Layer, metric: str) -> tuple[str, str, str]:
@@ -88,57 +103,3 @@ def _told(part: Part, cause: str, known: Mapping[Phrase, Part], values: Dimensio
     close = [known[tuple(name.split())] for name in get_close_matches(text, names, cutoff=0.7)]
     near = [each.names[0] if each.names else each.dimensions[0].element for each in close]
     return Unplaced(text=part.text, near=tuple(dict.fromkeys((*near, *(values.near(part.text) if values else ())))))
-
-
-def _calculated(session: Session, layer: Layer, question: str, placement: Placement, today: date) -> Answer:
-    try:
-        query = _query(layer, placement, today)
-        # One more than is asked for shows whether the last place is shared.
-        beyond = query_metrics(session, query.model_copy(update={"limit": query.limit + 1})) if query.limit else None
-        result = query_metrics(session, query)
-    except UsageError as error:
-        return Answer(question=question, status="unanswered", grounding="metrics", text=str(error))
-    if result.distorted:
-        return Answer(question=question, status="unanswered", grounding="metrics", text=result.receipt.warnings[-1])
-    warnings = []
-    if beyond and len(beyond.rows) > len(result.rows) and beyond.rows[-1][-1] == beyond.rows[-2][-1]:
-        warnings.append("The last place is shared: another row has the same value.")
-    if all(value is None for row in result.rows for value in row[len(query.by) :]):
-        warnings.append("No rows that the user may see fit the question.")
-    metrics = map(layer.metric, query.metrics)
-    return Answer(
-        question=question,
-        status="answered",
-        grounding="metrics",
-        text=_reading(query),
-        query=query,
-        results=(Rows(sql=result.sql, **rows_of(result)),),
-        citations=tuple(Citation(source=f"metric.{m.name}", place=m.file, text=m.description) for m in metrics),
-        warnings=tuple(warnings),
-    )
-
-
-def _query(layer: Layer, placement: Placement, today: date) -> MetricQuery:
-    metrics, by, period = placement.metrics, placement.by, placement.period or Period(None, None)
-    running = list(map(layer.accumulates, metrics))
-    if not any(layer.dimension(metrics, name).grain for name in by):
-        if all(running):
-            day = min(period.end or today, today)
-            by, period = [*by, "day"], Period(day, day)
-        elif period.grain in DAY_AND_UP and not any(running) and any(map(layer.looks_back, metrics)):
-            by = [*by, period.grain]
-    where = [Filter(dimension=each.name, values=tuple(found)) for each, found in placement.wanted.items()]
-    where += [Filter(dimension=d.name, operator="!=", values=tuple(found)) for d, found in placement.excluded.items()]
-    order = {"highest": (f"-{metrics[0]}",), "lowest": (metrics[0],)}.get(placement.rank or "", ())
-    lists = {"metrics": metrics, "by": by, "where": where, "order": order}
-    return MetricQuery.model_validate({**lists, "start": period.start, "end": period.end, "limit": placement.limit})
-
-
-def _reading(query: MetricQuery) -> str:
-    said = [" and ".join(query.metrics) + (f" by {' and '.join(query.by)}" if query.by else "")]
-    said += [f"where {each}" for each in query.where]
-    said.append(str(Period(query.start, query.end)) if query.start or query.end else "over all time")
-    if query.order:
-        side = "highest" if query.order[0].startswith("-") else "lowest"
-        said.append(f"the {query.limit} {side}" if query.limit else f"{side} first")
-    return f"Read as: {', '.join(said)}."

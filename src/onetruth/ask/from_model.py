@@ -70,7 +70,8 @@ class _Evidence:
         self._steps.append(Step(tool=call.name, arguments=arguments))
         # A query that reads no table shows only what the model wrote into it.
         if "rows" in reply and reply["receipt"]["assets"]:
-            self._results.append(Rows.model_validate({"sql": arguments.get("sql"), **reply}))
+            fields = {key: reply[key] for key in Rows.model_fields if key in reply}
+            self._results.append(Rows.model_validate({"sql": arguments.get("sql"), **fields}))
             self._seen.append(json.dumps(reply["rows"], ensure_ascii=False))
         elif "rows" not in reply:
             self._citations += _cited(reply)

@@ -69,7 +69,7 @@ def flow_of(semantics: Semantics) -> Flow:
     return _flow(semantics.model_dump_json())
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _flow(stored: str) -> Flow:
     semantics = Semantics.model_validate_json(stored)
     manifest = {

@@ -80,6 +80,12 @@ class Layer:
     def accumulates(self, name: str) -> bool:
         return any(part["type"] == "cumulative" for part in self.parts(name))
 
+    def adds_up(self, name: str) -> bool:
+        """Whether it is a plain aggregate, and no balance at a point in time."""
+        definition = self.definitions.get(name.lower(), {})
+        found = self.measure(dig(definition, "type_params", "measure", "name") or "")
+        return definition.get("type") == "simple" and found is not None and not found[1].get("non_additive_dimension")
+
     def looks_back(self, name: str) -> bool:
         used = (each for part in self.parts(name) for each in inputs_of(part))
         return any(each.get("offset_window") or each.get("offset_to_grain") for each in used)

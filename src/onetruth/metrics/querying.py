@@ -7,17 +7,18 @@ from datetime import date, datetime, time, timedelta
 from onetruth.access.results import QueryResult, Receipt
 from onetruth.access.session import Session
 from onetruth.catalog.model import full_name
-from onetruth.engines.duckdb.metrics import Conditions, constant, presented, type_of
+from onetruth.engines.duckdb.metrics import Conditions, constant, presented, shares_of, type_of, values_absent
 from onetruth.errors import UsageError, suggest
 from onetruth.metrics.layer import DAY_AND_UP, GRAINS, TIME, Dimension, Layer, cumulation
+from onetruth.metrics.offsets import exact_semantics
 from onetruth.metrics.periods import start_of
 from onetruth.metrics.requests import Filter, MetricQuery
 
 
 class MetricResult(QueryResult):
-    def __init__(self, result: QueryResult, sql: str, distorted: Sequence[str]) -> None:
+    def __init__(self, result: QueryResult, sql: str, distorted: Sequence[str], doubts: Sequence[str] = ()) -> None:
         said = [f"{name} is masked, so the numbers are not those of its real values." for name in distorted]
-        receipt = result.receipt.model_copy(update={"warnings": [*result.receipt.warnings, *said]})
+        receipt = result.receipt.model_copy(update={"warnings": [*result.receipt.warnings, *doubts, *said]})
         super().__init__(result._answer, receipt)
         self.sql = sql
         self.distorted = list(distorted)
@@ -37,6 +38,20 @@ def query_metrics(session: Session, query: MetricQuery) -> MetricResult:
     plan = _plan(layer, query)
     sql = _sql(session, layer, plan, query)
     result = session.query(sql, {"metrics": ",".join(plan.metrics)})
+    return MetricResult(
+        result, sql, _distorted(layer, plan, result.receipt), list(_absent(session, layer, plan, result))
+    )
+
+
+def query_shares(session: Session, query: MetricQuery, among: Sequence[str]) -> MetricResult:
+    """For one metric by one dimension: each value's part of the whole, or the part of those in `among` together."""
+    session, catalog = session.pinned()
+    layer = Layer(catalog)
+    plan = _plan(layer, query)
+    (label,), (metric,) = plan.by, plan.metrics
+    constants = [_constant(label, value, dimension_type(session, layer, label)) for value in among]
+    sql = shares_of(_sql(session, layer, plan, query), label.column, metric, constants)
+    result = session.query(sql, {"metrics": metric})
     return MetricResult(result, sql, _distorted(layer, plan, result.receipt))
 
 
@@ -87,13 +102,17 @@ def _require_no_need_of_time(layer: Layer, metric: str, is_cut: bool) -> None:
 
 
 def _sql(session: Session, layer: Layer, plan: _Plan, query: MetricQuery) -> str:
+    from onetruth.metrics.flow import flow_of
+
     conditions = Conditions()
     for dimension, condition in plan.filters:
         kind = dimension_type(session, layer, dimension)
         constants = [_constant(dimension, value, kind) for value in condition.values]
         conditions.add(_reference(dimension), condition.operator, constants)
     grouped = [each.column for each in plan.by]
-    compiled = layer.flow.sql(plan.metrics, grouped, conditions.templates)
+    compiled = flow_of(exact_semantics(layer, plan.metrics, plan.by, plan.filters)).sql(
+        plan.metrics, grouped, conditions.templates
+    )
     order = dict(_order(plan, text) for text in query.order)
     order |= {name: False for name in grouped if name not in order}
     dates = [each.column for each in plan.by if each.grain in DAY_AND_UP]
@@ -128,6 +147,21 @@ def _order(plan: _Plan, text: str) -> tuple[str, bool]:
             raise UsageError(f'The answer has no one column "{name}" to be ordered by.{suggest(name, columns)}')
         name = short[0]
     return name, text.strip().startswith("-")
+
+
+def _absent(session: Session, layer: Layer, plan: _Plan, result: QueryResult) -> Iterator[str]:
+    """A filter with a misspelt value gives a number all the same."""
+    for dimension, condition in plan.filters:
+        is_seen = dimension.asset in result.receipt.assets and layer.columns_of(dimension).isdisjoint(
+            result.receipt.masked
+        )
+        if not (dimension.asset and is_seen and condition.operator in ("=", "!=")):
+            continue
+        if dimension_type(session, layer, dimension) == "VARCHAR":
+            query = values_absent(dimension.asset, dimension.expression, condition.values)
+            for value, near in session.query(query, {"metrics": ",".join(plan.metrics)}).rows:
+                hint = f' Did you mean "{near}"?' if near else ""
+                yield f'No row that the user may see has "{value}" as its {dimension.element}.{hint}'
 
 
 def _distorted(layer: Layer, plan: _Plan, receipt: Receipt) -> list[str]:

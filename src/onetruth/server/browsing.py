@@ -1,11 +1,13 @@
 """The Catalog as one user may see it. Each field is listed here, so that one added to the Catalog stays in."""
 
+from collections.abc import Callable
+from copy import copy
 from datetime import datetime
 from typing import Any
 
 from onetruth.catalog.find import find
 from onetruth.catalog.lookup import Lookup
-from onetruth.catalog.model import FORMAT, Asset, Catalog, CatalogColumn, Status, full_name
+from onetruth.catalog.model import FORMAT, Asset, Authorship, Catalog, CatalogColumn, Status, full_name
 from onetruth.catalog.policy.agents import catalog_for
 from onetruth.catalog.policy.roles import Reader
 from onetruth.catalog.policy.sight import Policy
@@ -13,12 +15,16 @@ from onetruth.config.access import MaskKind
 from onetruth.config.labels import Layer, Tag
 from onetruth.values import Value
 
+_WRITTEN = ("description", "description_origin", "explanation", "explanation_origin")
+
 
 class ListedAsset(Value):
     name: str
     alias: str | None
     layer: Layer | None
     description: str | None
+    description_origin: Authorship | None
+    """Who wrote it, unless the project's files hold it."""
     owner: str | None
     steward: str | None
     domain: str | None
@@ -38,6 +44,9 @@ class ShownColumn(Value):
     name: str
     type: str | None
     description: str | None
+    description_origin: Authorship | None
+    explanation: str | None
+    explanation_origin: Authorship | None
     attribute: str | None
     tags: tuple[Tag, ...]
     mask: MaskKind | None
@@ -71,6 +80,13 @@ class Browser:
         self.catalog = _with_outside(catalog_for(policy, reader), joined, outside)
         self.assets = self.catalog.assets
 
+    def described(self, written: Callable[[Catalog], Catalog]) -> "Browser":
+        """With people's wording and drafts, which can change from one request to the next."""
+        other = copy(self)
+        other.catalog = written(self.catalog)
+        other.assets = other.catalog.assets
+        return other
+
     def listing(self, words: str | None) -> Listing:
         names = sorted(self.assets) if words is None else self._fitting(words)
         return Listing(release=self._release, assets=[ListedAsset(**self._fields(n, ListedAsset)) for n in names])
@@ -101,7 +117,7 @@ class Browser:
         hidden = self._sights[asset.name].hidden.get(column.name)
         origins = (edge.origin for edge in column.edges)
         return ShownColumn(
-            **column.model_dump(include={"name", "type", "description", "attribute", "tags", "status"}),
+            **column.model_dump(include={"name", "type", "attribute", "tags", "status", *_WRITTEN}),
             mask=hidden.mask if hidden else None,
             inputs=[full_name(each) for each in origins if each[0] in self.assets and each[0] != asset.name],
         )

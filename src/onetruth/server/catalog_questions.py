@@ -1,5 +1,7 @@
 """What a caller can ask of the Catalog, whether it is a release's or an attached project's."""
 
+from functools import partial
+
 from pydantic import BaseModel
 
 from onetruth.catalog.graph import lineage
@@ -8,6 +10,7 @@ from onetruth.catalog.policy.roles import reader_named
 from onetruth.catalog.trace import trace
 from onetruth.errors import UsageError
 from onetruth.project.received import with_received
+from onetruth.project.written import with_written
 from onetruth.server.browsing import Browser
 from onetruth.server.questions import Question
 from onetruth.server.replies import Declined
@@ -27,7 +30,7 @@ class _Browsing(Question):
         jobs = digest(sorted(received_jobs(project.lake.state).all().items()))
         seen = project.door.kept(("browser", policy, release, user, jobs), browser)
         try:
-            return self.look(seen)
+            return self.look(seen.described(partial(with_written, project.root)))
         except UsageError as error:
             raise Declined(404, str(error).removesuffix(" Search with: onetruth find WORDS")) from None
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from onetruth.access.log import overhearing
 from onetruth.access.results import Receipt
 from onetruth.access.session import Session
+from onetruth.access.written import worded
 from onetruth.catalog.policy.roles import reader_named
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.sharing import holds_exactly
@@ -41,7 +42,7 @@ class Loan:
 def look_at(session: Session, share: str, table: str) -> Loan:
     opened = OpenShare.of(session, share)
     offer = _offered(opened, table)
-    return Loan(offer, opened.release.id, opened.shape(offer)[0])
+    return Loan(_worded(opened, offer), opened.release.id, opened.shape(offer)[0])
 
 
 def lend(session: Session, share: str, table: str, lifetime: timedelta) -> Loan:
@@ -69,7 +70,8 @@ def lend(session: Session, share: str, table: str, lifetime: timedelta) -> Loan:
         hold = Hold.model_validate(about | {"files": files, "rows": rows, "until": until})
         holds.holds(lake).save({key: hold})
         opened.record_handover([offer.asset])
-        return Loan(offer, opened.release.id, columns, key, hold, tuple(lake.path(f).stat().st_size for f in files))
+        sizes = tuple(lake.path(file).stat().st_size for file in files)
+        return Loan(_worded(opened, offer), opened.release.id, columns, key, hold, sizes)
 
 
 def still_stands(session: Session, hold: Hold) -> bool:
@@ -83,6 +85,11 @@ def _offered(opened: OpenShare, table: str) -> Offer:
     if offer := offer_named(opened.policy, opened.share, table):
         return offer
     raise NotOffered(f"The share {opened.share.name} has no table of that name.")
+
+
+def _worded(opened: OpenShare, offer: Offer) -> Offer:
+    asset = worded(opened.lake.state, opened.policy.catalog).assets[offer.asset]
+    return offer.model_copy(update={"description": asset.description})
 
 
 def _own_table(opened: OpenShare, offer: Offer, columns: list[Column], receipt: Receipt) -> Table | None:

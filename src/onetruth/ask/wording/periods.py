@@ -34,6 +34,8 @@ class Period:
     end: date | None
     grain: str | None = None
     """Set if it is one whole period of that grain."""
+    is_range: bool = False
+    """Whether it was given by its two ends."""
 
     def __str__(self) -> str:
         if self.start == self.end:
@@ -53,6 +55,17 @@ def period_at(keys: Phrase, today: date) -> tuple[Period, int] | None:
     return None
 
 
+def period_before_its_year(keys: Phrase, today: date) -> tuple[Period, int] | None:
+    """The first of "Q3 and Q4 2025". In "December and January 2025" it could be of the year before."""
+    found = re.match(rf"({_PART}) (?:and|or|vs|versus|compared to|compared with) (.+)", " ".join(keys))
+    if found and (later := period_at(tuple(found[2].split()), today)) and (start := later[0].start):
+        own = _plain(f"{found[1]} {start.year}", today)
+        is_same_kind = own and own.grain == later[0].grain and re.match(_PART, found[2].removeprefix("the "))
+        if own and own.start and is_same_kind and (own.start < start or own.start - timedelta(days=1) == later[0].end):
+            return own, len(found[1].split())
+    return None
+
+
 def _period(text: str, today: date) -> Period | None:
     if whole := _plain(text.removeprefix("over "), today):
         return whole
@@ -62,7 +75,7 @@ def _period(text: str, today: date) -> Period | None:
             opening = f"{opening} {last.start.year}"
         first = _plain(opening, today)
         if first and last and first.start and last.start and first.start <= last.start:
-            return Period(first.start, last.end)
+            return Period(first.start, last.end, is_range=True)
     bounded = re.fullmatch(r"(since|after|before|until|up to) (.+)|from (.+) onwards?", text)
     if not (bounded and (edge := _plain(bounded[2] or bounded[3], today)) and edge.start and edge.end):
         return None
@@ -117,7 +130,7 @@ def _to_date(found: re.Match[str], today: date) -> Period:
 
 
 _FORMS: tuple[tuple[str, Callable[[re.Match[str], date], Period]], ...] = (
-    (rf"(?:year )?({_YEAR})", lambda found, _: _whole(date(int(found[1]), 1, 1), "year")),
+    (rf"(?:(?:calendar |full )?year |calendar )?({_YEAR})", lambda found, _: _whole(date(int(found[1]), 1, 1), "year")),
     (rf"{_YEAR}-\d\d", lambda found, _: _whole(date.fromisoformat(f"{found[0]}-01"), "month")),
     (rf"{_YEAR}-\d\d-\d\d", lambda found, _: _whole(date.fromisoformat(found[0]), "day")),
     (rf"(?P<part>{_PART}) (?:of )?(?P<year>{_YEAR}|last year|this year)", _part_of_year),

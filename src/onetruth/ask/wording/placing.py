@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from itertools import pairwise
 
 from onetruth.ask.wording.parts import Part, number_in
 from onetruth.ask.wording.periods import Period
+from onetruth.ask.wording.rephrasing import rephrased
 from onetruth.ask.wording.words import singular
 from onetruth.metrics.layer import Dimension
 
@@ -15,6 +15,7 @@ _RANKS = ("highest", "lowest")
 _SPLITS = ("dimension", "grain", "every")
 _LOOSE = ("from", "through", "to", "with")
 """Before a period, each of these can mean several things."""
+_ONE_RANKING = 'a ranking is of one dimension by one metric, as in "top 3 regions by sales"'
 _NOTHING = Part("nothing")
 
 
@@ -25,7 +26,16 @@ class Placement:
     wanted: dict[Dimension, list[str]] = field(default_factory=dict)
     excluded: dict[Dimension, list[str]] = field(default_factory=dict)
     period: Period | None = None
+    periods: list[Period] = field(default_factory=list)
+    """In place of `period`, several of one grain."""
     rank: str | None = None
+    ranked_by: str | None = None
+    superlative: tuple[Part, Part] | None = None
+    """A word such as "largest", and the metric that follows it."""
+    share: Part | None = None
+    listing: Part | None = None
+    notes: list[str] = field(default_factory=list)
+    """What was taken for granted."""
     limit: int | None = None
     counts: list[tuple[Part, str]] = field(default_factory=list)
     """Each "how many", with the metric that it is said of."""
@@ -35,25 +45,29 @@ class Placement:
 
 
 def place(parts: Sequence[Part]) -> Placement:
-    return _Placer(parts).placement
+    return _Placer(rephrased(parts)).placement
 
 
 class _Placer:
     def __init__(self, parts: Sequence[Part]) -> None:
-        self.placement = Placement(totals=[part for part in parts if part.kind == "total"])
+        self.placement = Placement(totals=[part for part in parts if part.kind == "total" and not part.is_doubtful])
         self._parts: list[Part] = []
         self._apart: list[bool] = []
         """Whether a filler stands before each part."""
         for before, part in pairwise([_NOTHING, *parts]):
             if part.kind == "period" and before.kind == "filler" and before.text.lower() in _LOOSE:
                 self._fail(before, f'write "in", "since" or "until" before {part.text}')
-            if part.kind not in ("filler", "total"):
+            if part.kind == "list":
+                self.placement.listing = part
+            elif part.is_doubtful or part.kind not in ("filler", "soft", "total"):
                 self._parts.append(replace(part, after_comma=part.after_comma or before.after_comma))
-                self._apart.append(before.kind == "filler")
+                self._apart.append(before.kind in ("filler", "soft"))
         self._count()
         self._name_values()
-        for step in (self._metrics, self._splits, self._values, self._periods, self._ranking, self._small_words):
+        self._sorting()
+        for step in (self._metrics, self._splits, self._values, self._periods, self._ranking, self._manner):
             step()
+        self._small_words()
         self.placement.by = list(dict.fromkeys(self.placement.by))
 
     def _at(self, index: int) -> Part:
@@ -84,6 +98,11 @@ class _Placer:
             if self._at(index + 1).kind == "metric":
                 self.placement.counts.append((self._at(index), self._at(index + 1).names[0]))
                 self._drop(index)
+                self._parts[index] = replace(self._parts[index], is_counted=True)
+            elif self._at(index - 1).kind == "metric" and self._at(index).text.lower() == "count":
+                self.placement.counts.append((self._at(index), self._at(index - 1).names[0]))
+                self._drop(index)
+                self._parts[index - 1] = replace(self._parts[index - 1], is_counted=True)
 
     def _name_values(self) -> None:
         """In "the EMEA region", the dimension only says whose value it is."""
@@ -94,9 +113,40 @@ class _Placer:
                 part = self._at(side)
                 own = {each: found for each, found in (part.values or {}).items() if each in self._at(index).dimensions}
                 if own and not part.names:
-                    self._parts[side] = replace(part, values=own, names=("named",))
+                    self._parts[side] = replace(part, kind="value", values=own, names=("named",), is_doubtful=False)
                     self._drop(index)
                     break
+        for index in reversed([index for index, part in enumerate(self._parts) if part.is_doubtful]):
+            part = self._at(index)
+            dimension, (value, *_) = next(iter((part.values or {}).items()))
+            self._fail(
+                part, f'it is also a value. For that write "{dimension.element} {value}", and else use another word'
+            )
+            self._drop(index)
+
+    def _sorting(self) -> None:
+        """Takes out "sorted by revenue", "descending" and "rank", which order the rows and keep them all."""
+        placement, named = self.placement, {self._at(index).names[0] for index in self._all("metric")}
+        for index in reversed(self._all("sort")):
+            if self._at(index + 1).kind == "metric" and placement.ranked_by is None:
+                placement.ranked_by = self._at(index + 1).names[0]
+                if sum(self._at(each).names[0] == placement.ranked_by for each in self._all("metric")) > 1:
+                    self._drop(index + 1)
+                    self._drop(index)
+                else:
+                    self._parts[index] = replace(self._at(index), kind="by")
+        ways = self._all("descending", "ascending")
+        is_bare = any(self._at(i - 1).kind == "by" and self._at(i - 2).kind in _SPLITS for i in self._all("metric"))
+        if self._all(*_RANKS) or len(ways) > 1 or (len(named) != 1 and not placement.ranked_by):
+            if placement.ranked_by and len(named) > 1:
+                self._fail(self._at(self._all("metric")[-1]), _ONE_RANKING)
+            return
+        # "Monthly sales, descending" could be by the month.
+        by_time = ways and self._all("grain", "every") and not (placement.ranked_by or is_bare)
+        if (ways or self._all("rank") or placement.ranked_by or is_bare) and self._all(*_SPLITS) and not by_time:
+            placement.rank = "lowest" if self._all("ascending") else "highest"
+            for index in reversed(self._all("descending", "ascending", "rank")):
+                self._drop(index)
 
     def _metrics(self) -> None:
         found = self._all("metric")
@@ -110,7 +160,7 @@ class _Placer:
                 self.placement.metrics.append(part.names[0])
 
     def _splits(self) -> None:
-        previous, is_ranked = None, bool(self._all(*_RANKS))
+        previous, is_ranked = None, bool(self._all(*_RANKS) or self.placement.rank)
         for index in self._all(*_SPLITS):
             part = self._at(index)
             cued = is_ranked or part.kind == "every" or self._at(index - 1).kind in ("by", "which")
@@ -159,10 +209,10 @@ class _Placer:
         if len(periods) < 2:
             self.placement.period = next(iter(periods), None)
             return
-        grain, day = periods[0].grain, timedelta(days=1)
-        follow = all(b.grain == grain and a.end and a.end + day == b.start for a, b in pairwise(periods))
-        if grain and follow and all(self._listed(*pair) for pair in pairwise(found)):
-            self.placement.period = Period(periods[0].start, periods[-1].end)
+        grain = periods[0].grain
+        are_alike = all(b.grain == grain and a != b for a, b in pairwise(periods))
+        if grain and are_alike and all(self._listed(*pair) for pair in pairwise(found)):
+            self.placement.periods = periods
             self.placement.by += [grain] if self._all("versus") or not self.placement.totals else []
         else:
             self._fail(self._at(found[1]), "it is a second period. Ask for each apart, or for a range by month")
@@ -170,28 +220,48 @@ class _Placer:
     def _ranking(self) -> None:
         placement, ranks, numbers = self.placement, self._all(*_RANKS), self._all("number")
         for index in numbers:
-            counted = self._at(index + 1).kind in (*_SPLITS, *_RANKS)
+            is_last = self._at(index - 1).text.lower() in ("top", "bottom") and index + 1 == len(self._parts)
+            counted = is_last or self._at(index + 1).kind in (*_SPLITS, *_RANKS)
             if not (ranks and counted and len(numbers) == 1):
                 self._fail(self._at(index), "")
         if not ranks:
             return
         splits = self._all(*_SPLITS)
         if len(ranks) > 1 or len(set(placement.by)) != 1 or len(splits) != 1 or len(self._all("metric")) != 1:
-            self._fail(
-                self._at(ranks[-1]), 'a ranking is of one dimension by one metric, as in "top 3 regions by sales"'
-            )
+            self._fail(self._at(ranks[-1]), _ONE_RANKING)
             return
         noun = self._at(splits[0]).text.lower()
         is_one = len(singular(noun)) >= len(noun) - noun.endswith("e")
-        placement.rank = self._at(ranks[0]).kind
+        word = self._at(ranks[0])
+        placement.rank = word.kind
+        if word.text.lower() in ("best", "worst"):
+            placement.notes.append(f'"{word.text}" is read as the {word.kind}.')
+        if self._at(ranks[0] + 1).kind == "metric":
+            placement.superlative = (word, self._at(ranks[0] + 1))
         placement.limit = number_in(self._at(numbers[0]).text) if numbers else 1 if is_one else None
+
+    def _manner(self) -> None:
+        placement = self.placement
+        if self._all("trend") and not self._all("grain", "every"):
+            placement.by.insert(0, "month")
+        for index in self._all("share"):
+            # Of anything more, it is not clear what is the part and what the whole.
+            is_one = len({*placement.by, *(each.name for each in placement.wanted)}) == 1 == len(self._all("metric"))
+            is_of_metric = "metric" in (self._at(index + 1).kind, self._at(index - 1).kind)
+            is_split = not self._all("grain", "every", "trend") and not (placement.wanted and self._all("dimension"))
+            if is_one and is_of_metric and is_split and not (placement.excluded or placement.rank or placement.periods):
+                placement.share = self._at(index)
+            else:
+                self._fail(self._at(index), 'ask for one share, as in "share of sales by region"')
+        if self._all("compare") and placement.period and placement.period.is_range and not self._all("grain", "every"):
+            self._fail(self._at(self._all("period")[0]), 'to compare two periods, write "vs" between them')
 
     def _small_words(self) -> None:
         for index, part in enumerate(self._parts):
             before, after = self._at(index - 1).kind, self._at(index + 1).kind
             alike = before == after and before in (("value",) if part.kind == "or" else ("value", "metric", "period"))
             fits = {
-                "by": after in _SPLITS or (after == "metric" and bool(self._all(*_RANKS))),
+                "by": after in _SPLITS or (after == "metric" and bool(self._all(*_RANKS) or self.placement.rank)),
                 "which": after in (*_SPLITS, "number"),
                 "who": bool(self._all(*_RANKS)),
                 "where": after in ("value", "not"),
@@ -200,7 +270,7 @@ class _Placer:
                 "and": alike or (before in _SPLITS and after in (*_SPLITS, "by")) or after == "not",
                 "or": alike,
                 "versus": alike,
-                "count": False,
+                **dict.fromkeys(("count", "break", "down", "sort", "rank", "descending", "ascending"), False),
                 "unknown": False,
             }
             # Beside an unknown word, it is that word which is at fault.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from onetruth.access.session import Session
 from onetruth.ask.wording.parts import LONGEST, Values
-from onetruth.ask.wording.words import Phrase, keys, words_of
+from onetruth.ask.wording.words import Phrase, keys, singular, words_of
 from onetruth.catalog.graph_names import CODE, TERM, vocabulary_model
 from onetruth.catalog.policy.agents import closed_to_agents
 from onetruth.config.ontology import Vocabulary
@@ -26,13 +26,16 @@ class DimensionValues:
         words = words_of(question)
         spans = (words[at : at + length] for at in range(len(words)) for length in range(1, LONGEST + 1))
         phrases = {keys(span): question[span[0].start : span[-1].end] for span in spans}
+        # "distributors" names the value "distributor".
+        plurals = {(*phrase[:-1], singular(phrase[-1])): phrase for phrase in phrases if len(phrase[-1]) > 4}
+        phrases = {phrase: " ".join(phrase) for phrase in plurals} | phrases
         found: dict[Phrase, dict[Dimension, tuple[str, ...]]] = defaultdict(dict)
         held = self._read(lambda asset, expressions: values_among(asset, expressions, phrases.values()))
         for dimension, value, called in (*((d, value, value) for d, value in held), *self._terms(phrases.values())):
             # SQL compared letters and digits alone, and 1.5 is not 15.
             if (phrase := keys(words_of(called))) in phrases and value not in found[phrase].get(dimension, ()):
                 found[phrase][dimension] = (*found[phrase].get(dimension, ()), value)
-        return dict(found)
+        return {plurals[phrase]: values for phrase, values in found.items() if phrase in plurals} | dict(found)
 
     def near(self, text: str) -> list[str]:
         found = self._read(lambda asset, expressions: values_near(asset, expressions, text, 3))

@@ -87,6 +87,24 @@ def presented(
     return "\n".join((*lines, *([f"order by {keys}"] if keys else ()), *([f"limit {limit}"] if limit else ())))
 
 
+def shares_of(query: str, label: str, metric: str, among: Sequence[str]) -> str:
+    """Each row's part of the whole of `query`. With `among`, which are constants, the part of those rows together."""
+    value, source = identifier(metric), f"from (\n{query}\n)"
+    if among:
+        part = f"coalesce(sum({value}) filter ({identifier(label)} in ({', '.join(among)})), 0)"
+        return f"select {part} / nullif(sum({value}), 0) as share\n{source}"
+    return f"select *, {value} / nullif(sum({value}) over (), 0) as share\n{source}\norder by 1 nulls last"
+
+
+def values_absent(asset: str, expression: str, values: Sequence[str]) -> str:
+    """Rows of each of `values` that no row has, with a value that differs from it only in case or signs."""
+    return (
+        f"select wanted, min(value) from (values {', '.join(f'({literal(each)})' for each in values)}) as t (wanted)\n"
+        f"left join ({_values(asset, [expression])}) on {_folded('value')} = {_folded('wanted')}\n"
+        "group by wanted having not coalesce(bool_or(value = wanted), false) order by wanted"
+    )
+
+
 def values_among(asset: str, expressions: Sequence[str], phrases: Iterable[str]) -> str:
     """Rows of an expression's number and a value of it whose letters and digits are those of one of `phrases`."""
     return f"select * from ({_values(asset, expressions)}) where {_is_among('value', phrases)} order by all"

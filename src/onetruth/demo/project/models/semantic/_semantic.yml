@@ -31,7 +31,7 @@ semantic_models:
     entities:
       - {name: customer, type: primary, expr: account_id}
     dimensions:
-      - {name: customer_name, type: categorical, config: {meta: {synonyms: [customer, client]}}}
+      - {name: customer_name, type: categorical, config: {meta: {synonyms: [customer, client, account]}}}
       - {name: country, type: categorical}
 
 metrics:
@@ -40,7 +40,7 @@ metrics:
     description: Sales less discounts, refunds and tax, in US dollars.
     type: simple
     type_params: {measure: net_sales_usd}
-    config: {group: finance, meta: {synonyms: [sales, revenue, net revenue, turnover]}}
+    config: {group: finance, meta: {synonyms: [sales, revenue, net revenue, turnover, sell, sold, spend, spent]}}
 
   - name: orders
     label: Orders
@@ -63,7 +63,7 @@ metrics:
     type_params:
       expr: net_sales - a_year_ago
       metrics: [net_sales, {name: net_sales, alias: a_year_ago, offset_window: 1 year}]
-    config: {group: finance}
+    config: {group: finance, meta: {synonyms: [year over year change in net sales]}}
 
   - name: net_sales_year_to_date
     label: Net sales, year to date
