@@ -37,10 +37,18 @@ def test_both_searches_fill_their_places_from_the_allowed_rows_alone(chunks, sho
         assert set(ids(table, found)) <= set(shown)
 
 
+def test_a_few_rows_may_lack_a_vector(tmp_path):
+    vectors = pyarrow.array([[1, 0], None, [0, 1]], pyarrow.list_(pyarrow.float32(), 2))
+    write_chunks(tmp_path, pyarrow.table({"id": range(3), "passage": ["one", "two", "x"], "vector": vectors}), "none")
+    table, allowed = ChunkStore(tmp_path), Allowed([range(3)], 3)
+    assert ids(table, table.by_meaning(numpy.array([0, 1], "float32"), allowed, 3)) == [2, 0]
+    assert ids(table, table.by_words("two", allowed, 3)) == [1]
+
+
 def test_the_nearest_vector_comes_first_with_its_cosine(chunks):
     table, vectors = chunks
     found = table.by_meaning(vectors[11], Allowed([range(COUNT)], COUNT), 3)
-    assert (ids(table, found)[0], found[0][1]) == (11, pytest.approx(1, abs=1e-4))
+    assert (ids(table, found)[0], found[0][1]) == (11, pytest.approx(1, abs=0.02))
 
 
 @pytest.mark.parametrize("text", ["valve", "qx-7", '"valve', "valve AND NOT (qx:*", "valve' OR 1=1 --", "生産"])

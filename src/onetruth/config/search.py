@@ -41,7 +41,12 @@ Language = Literal[
 
 
 def has_search_extra() -> bool:
-    return all(map(find_spec, _LIBRARIES))
+    return _are_installed(_LIBRARIES)
+
+
+@cache
+def _are_installed(libraries: tuple[str, ...]) -> bool:
+    return all(map(find_spec, libraries))
 
 
 def require_search_extra(needed_by: str) -> None:

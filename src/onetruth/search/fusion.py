@@ -7,12 +7,12 @@ Scored = Sequence[tuple[int, float]]
 """Chunks with their scores, best first."""
 
 
-def scaled(scored: Scored, weight: float = 1, least: float | None = None) -> Scored:
-    """The first gets `weight`. A score of `least`, or else the last one's, gets nothing."""
+def scaled(scored: Scored, least: float | None = None) -> Scored:
+    """The first gets 1. A score of `least`, or else the last one's, gets nothing."""
     if not scored:
         return ()
     best, last = scored[0][1], scored[-1][1] if least is None else least
-    return [(chunk, weight * ((score - last) / (best - last) if best > last else 1)) for chunk, score in scored]
+    return [(chunk, (score - last) / (best - last) if best > last else 1) for chunk, score in scored]
 
 
 def fuse(*found: Scored) -> Scored:

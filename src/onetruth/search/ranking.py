@@ -19,7 +19,6 @@ from onetruth.vectors.store import PASSAGE, Allowed, ChunkStore
 DEPTH = 100
 """How many chunks each search gives to the fusion."""
 RERANKED = 30
-_RELATED_WEIGHT = 0.9
 _RETRY_SECONDS = 60
 _BESIDE = ThreadPoolExecutor(thread_name_prefix="onetruth-search")
 _Model = TypeVar("_Model")
@@ -38,8 +37,8 @@ class Found:
     def fused(self) -> Scored:
         # Where every chunk with one of the words was found, the last of them still has more than all the others.
         lexical = scaled(self.lexical, least=0 if len(self.lexical) < self.depth else None)
-        # A subsidiary's name stands in for the words of the question, and lifts no chunk over the one that has those.
-        words = fuse(lexical, scaled(self.related, _RELATED_WEIGHT))
+        # A subsidiary's name counts as much as the best match of the question's own words, and no more.
+        words = fuse(lexical, self.related)
         return fuse([(chunk, min(score, 1)) for chunk, score in words], scaled(self.dense))
 
 

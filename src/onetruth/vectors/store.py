@@ -16,7 +16,7 @@ ID, PASSAGE, VECTOR = "id", "passage", "vector"
 """Rows are chosen by their ID, and found as LanceDB's own handles. The passage is what both searches look at."""
 EXACT_UP_TO = 50_000
 """Among more chunks than this, the dense search is approximate."""
-PROBES, REFINE = 24, 2
+PROBES = 24
 _MOST_RANGES = 32
 _HANDLE = "_rowid"
 
@@ -55,7 +55,7 @@ class ChunkStore:
         """Handles with their cosines, best first."""
         query = self._table.search(vector, vector_column_name=VECTOR).distance_type("dot")
         is_exact = allowed.count <= EXACT_UP_TO
-        query = query.bypass_vector_index() if is_exact else query.nprobes(PROBES).refine_factor(REFINE)
+        query = query.bypass_vector_index() if is_exact else query.nprobes(PROBES)
         return [(number, 1 - distance) for number, distance in self._found(query, "_distance", allowed, most)]
 
     def rows(self, handles: Sequence[int], columns: Sequence[str]) -> list[dict[str, Any]]:

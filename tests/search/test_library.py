@@ -1,0 +1,302 @@
+"""One module, so that its tests share one built library also when modules run in parallel."""
+
+import hashlib
+import io
+import json
+import shutil
+
+import docx
+import pytest
+from ingest.documents import authoring
+from search.library import CANTEEN, DOCUMENTS
+
+from onetruth.erasure.reports import Change
+from onetruth.errors import OnetruthError, StorageError, UsageError
+
+ENDED = ("2999-01-01", "2020-01-01")
+
+
+def by_words(library, text, user):
+    return [hit for hit in library.search(text, user, 100).hits if "words" in hit.found_by]
+
+
+@pytest.mark.parametrize(
+    ("text", "document", "page", "section", "ways"),
+    [
+        ("QX-4471", "free/parts.md", None, "Parts > Valves", {"words", "meaning"}),
+        ("when can I eat", "free/canteen.md", None, "Canteen > Hours", {"meaning"}),
+        ("top rung", "free/safety.pdf", 2, "Safety > Ladders", {"words", "meaning"}),
+        ("days by grade", "free/handbook.docx", 2, "Handbook > Leave > By grade", {"words", "meaning"}),
+        ("say this slowly", "free/plan.pptx", 1, "Plan", {"words", "meaning"}),
+        ("9120.5", "free/prices.xlsx", 1, "Prices", {"words", "meaning"}),
+    ],
+)
+def test_a_hit_cites_its_document_version_page_and_section(library, text, document, page, section, ways):
+    result = library.search(text, "val", 1)
+    (hit,) = result.hits
+    assert (hit.document, hit.page, hit.section, set(hit.found_by)) == (document, page, section, ways)
+    assert hit.version == hashlib.sha256((library.root / document).read_bytes()).hexdigest()[:12]
+    assert (result.mode, result.receipt.release, result.receipt.user) == ("hybrid", 1, "val")
+    assert [batch.file for batch in result.receipt.batches] == [document]
+
+
+def test_a_chunk_carries_its_labels_and_is_embedded_under_its_headings(library):
+    paid, bought = (library.search(text, "sue", 1).hits[0] for text in ("forecast for mine 2", "zircon"))
+    assert (paid.entitlements, paid.terms, paid.tier, paid.tags) == (("subscriber",), ("metal.CU",), 1, ())
+    assert (bought.licenses, bought.tags, bought.tier) == (("survey",), ("licensed",), 2)
+    assert paid.model == "Xenova/all-MiniLM-L6-v2"
+    assert paid.run_id == library.first.run_id
+    passages = {row["passage"] for row in library.indexed()}
+    assert "Canteen > Payment\n\nThe till takes cards, and no cash." in passages
+
+
+def test_originals_are_kept_and_elements_are_rows(library):
+    kept = {file.read_bytes() for file in (library.root / ".onetruth/lake/originals").rglob("*") if file.is_file()}
+    assert all((library.root / name).read_bytes() in kept for name in DOCUMENTS)
+    tables = "select page, section, text from {}.library__free where kind = 'table' and document like '%docx'"
+    table = ["Handbook > Leave > By grade", "| Grade | Days |\n| --- | --- |\n| A | 32 |"]
+    assert library.rows(tables.format("silver")) == [[2, *table]]
+    assert library.rows(tables.format("bronze")) == [["2", *table]]
+
+
+def test_each_user_finds_what_they_may_read_and_no_more(library):
+    everyone = {name for name in DOCUMENTS if name.startswith("free/")}
+    paying = {name for name in DOCUMENTS if name.startswith(("paid/", "bought/"))}
+    people = {f"silver.reg__people/{name}@example.com" for name in ("ada", "bo", "cy")}
+    assert set(library.found("anything", "sue", 1000)) == everyone | paying | people
+    assert set(library.found("anything", "val", 1000)) == everyone | {"silver.reg__people/***"}
+    assert "Molybdenum" not in str(library.indexed())
+    nothing = library.search("copper", "nobody")
+    assert (nothing.hits, nothing.receipt.assets, nothing.receipt.warnings) == ([], [], [])
+
+
+def test_the_filter_runs_before_the_ranking(library):
+    assert all(name.startswith("paid/") for name in library.found("copper output forecast", "sue", 4))
+    assert library.found("copper output forecast", "val", 1) == ["free/copper.html"]
+    assert "paid" not in library.everything("val")
+
+
+def test_a_masked_value_is_neither_shown_nor_findable(library):
+    assert by_words(library, "9003", "sue")[0].text == "Works as a cooper, and wears the badge ZK-9003."
+    assert by_words(library, "ZK-9003 cy", "val") == by_words(library, "zircon", "val") == []
+    result = library.search("cooper", "val", 1)
+    assert (result.hits[0].title, result.hits[0].text) == ("***", "Works as a cooper, and wears the badge ***.")
+    assert {"silver.reg__people.badge", "silver.reg__people.email"} <= set(result.receipt.masked)
+    assert not any(word in library.everything("val") for word in ("ZK-", "cy@", "glacier"))
+
+
+def test_a_row_policy_holds_by_a_column_that_is_not_indexed(library):
+    seen = library.everything("val")
+    assert ("glassblower" in seen, "cooper" in seen, "beekeeper" in seen) == (True, True, False)
+    assert library.search("beekeeper", "val").receipt.row_policies == ["own_region"]
+
+
+POLICY = "  - {name: by_file, assets: [silver.library__free], column: document, attribute: file}\nquestions:"
+CHANGES = {
+    "an entitlement is revoked": ("    entitlements: [subscriber]\n", "", "sue", "forecast"),
+    "a source is put behind one": ("free/*, owner", "free/*, entitlements: [staff], owner", "sue", "Lunch"),
+    "a grant is revoked": ("silver.library__*, ", "", "val", "Lunch"),
+    "a source falls to Tier 3": ("free/*, owner: research, tier: 1", "free/*, owner: research, tier: 3", None, "Lunch"),
+    "a certificate is withdrawn": ("certified: true", "certified: false", None, "glacier"),
+    "a licence ends": (*ENDED, "sue", "glacier"),
+    "a licence ends for the operator too": (*ENDED, None, "glacier"),
+    "a column is tagged": ("job, type: varchar", "job, type: varchar, sensitivity: [pii_indirect]", "sue", "cooper"),
+    "a user changes region": ("region: [EU]", "region: [US]", "val", "cooper"),
+    "a user loses their region": (", attributes: {region: [EU]}", "", "val", "Works as"),
+    "documents get a row policy": ("questions:", POLICY, "sue", "Lunch"),
+    "records are no longer indexed": ("  - {name: silver.reg__people, title", "  [] # ", None, "cooper"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_todays_decisions_hold_with_no_run(own_library, change):
+    old, new, user, word = CHANGES[change]
+    assert word in own_library.everything(user)
+    own_library.decide(old, new)
+    assert word not in own_library.everything(user)
+    assert word not in own_library.everything(user, release=1)
+
+
+def test_a_company_leads_to_its_subsidiaries_and_their_assets(library):
+    result = library.search("What went wrong at Acme Holdings?", "sue", 2)
+    assert result.related == ["Amberfield", "Deepwell Boring", "Northern Ores"]
+    assert {hit.document for hit in result.hits if "graph" in hit.found_by} == {"free/shaft.txt", "free/pit.txt"}
+    assert "silver.node__company" in result.receipt.assets
+    assert library.search("Deepwell Boring", "sue").related == ["Amberfield"]
+
+
+def test_the_graph_leads_nowhere_that_its_user_could_not_go(own_library):
+    assert own_library.search("Acme Holdings", "val").related == []
+    own_library.decide("{name: operator, type: bigint}", "{name: operator, type: bigint, sensitivity: [pii_indirect]}")
+    assert own_library.search("Acme Holdings", "sue").related == ["Deepwell Boring", "Northern Ores"]
+    own_library.decide(
+        "reg.companies, attributes: [{name: name}]",
+        "reg.companies, attributes: [{name: name, sensitivity: [pii_indirect]}]",
+    )
+    result = own_library.search("Acme Holdings", "sue")
+    assert result.related == []
+    assert not any("graph" in hit.found_by for hit in result.hits)
+
+
+def test_a_search_is_logged_without_its_text(own_library):
+    own_library.search("Acme Holdings xylophone", "sue")
+    log = str(own_library.rows("select * from governance.access_log where user_name = 'sue'")).lower()
+    assert "silver.library__paid.text" in log
+    assert "xylophone" not in log
+    assert "acme" not in log
+
+
+def test_the_cross_encoder_keeps_to_what_the_user_may_see(library):
+    result = library.search("copper output forecast", "val", 1000, rerank=True)
+    assert (result.mode, result.hits[0].document) == ("reranked", "free/copper.html")
+    assert sorted(hit.document for hit in result.hits) == sorted(library.found("anything", "val", 1000))
+
+
+def test_the_index_is_in_impact(library):
+    assert "search_index" in library.impact("bronze.library__free.text").exposures
+    assert "search_index" in library.impact("silver.reg__people.job").exposures
+    assert "search_index" not in library.impact("silver.library__scratch.text").exposures
+
+
+def test_eval_search_scores_each_way_of_searching(library):
+    scored = library.eval_search(limit=1)
+    assert [each.mode for each in scored.scores] == ["lexical", "dense", "hybrid", "reranked"]
+    assert (scored.mode, scored.of("hybrid").ndcg, scored.of("hybrid").answered) == ("hybrid", 1, 0.5)
+    assert scored.of("lexical").recall < 1
+    assert [each.answered for each in scored.questions] == [True, False, None]
+
+
+def test_eval_search_goes_through_the_graph_as_search_does(own_library):
+    asked = "  - {name: group, text: Acme Holdings, documents: [free/pit.txt, free/shaft.txt, free/gone.md]}\n"
+    own_library.decide("questions:\n", f"questions:\n{asked}")
+    scored = own_library.eval_search(limit=2, rerank=False)
+    assert scored.questions[0].missed == ("free/gone.md",)
+    assert scored.warnings == ["group: 1 document not in the index: free/gone.md"]
+
+
+def test_the_commands_print_hits_and_scores(library):
+    printed = library.call("search", "top rung", "--as", "val", "--limit", "1").stdout
+    assert all(words in printed for words in ("1. free/safety.pdf  page 2", "Safety > Ladders", "Receipt: release 1"))
+    scored = json.loads(library.call("eval", "search", "--no-rerank", "--json").stdout)
+    assert (scored["mode"], len(scored["questions"])) == ("hybrid", 3)
+
+
+@pytest.mark.parametrize(("text", "limit"), [(" ", 1), ("x" * 10_001, 1), ("x", 0), ("x", 1001)], ids=range(4))
+def test_a_wrong_call_is_named(library, text, limit):
+    with pytest.raises(UsageError, match=r"limit must be|some words"):
+        library.search(text, limit=limit)
+
+
+@pytest.mark.parametrize("text", ["' or 1=1 --", '"copper', "\0\ud800", "{{ x }} \\", "銅", "the", "copper " * 1400])
+def test_any_text_is_only_text(library, text):
+    assert len(library.found(text, "sue", 3)) == 3
+
+
+def test_an_unknown_user_finds_nothing(library):
+    with pytest.raises(OnetruthError, match="No user is named"):
+        library.search("copper", "suse")
+
+
+def test_versions_deletions_and_bad_files_in_one_run(own_library):
+    library, first = own_library, own_library.indexes()
+    library.write("free/canteen.md", CANTEEN.replace("until two", "until three"))
+    (library.root / "free/parts.md").unlink()
+    (library.root / "free/pit.txt").rename(library.root / "paid/pit.txt")
+    bad = {
+        "free/safety.pdf": (DOCUMENTS["free/safety.pdf"][:400], "damaged"),
+        "free/locked.pdf": (authoring.locked_pdf(), "encrypted"),
+        "free/scan.pdf": (authoring.pdf([], picture=True), "scanned"),
+        "free/empty.docx": (b"", "empty"),
+    }
+    for name, (content, _) in bad.items():
+        library.write(name, content)
+    library.model("headings", "select distinct section from {{ source('library', 'free') }} where title = 'Canteen'")
+
+    assert library.publish().embedded == 1
+    letters = dict(library.rows("select raw, reason from governance.dead_letters"))
+    assert letters.keys() == bad.keys()
+    assert all(cause in letters[name] for name, (_, cause) in bad.items())
+    assert library.column("from gold.headings order by 1") == ["Canteen", "Canteen > Hours", "Canteen > Payment"]
+    (newest,) = set(library.indexes()) - set(first)
+    held = str(library.indexed(newest))
+    assert ("until three" in held, "until two" in held, "QX-4471" in held, "rung" in held) == (True, *[False] * 3)
+    assert ("crusher" in library.everything("sue"), "crusher" in library.everything("val")) == (True, False)
+    assert "until two" in library.everything(release=1)
+    assert library.run().status == "unchanged"
+
+    library.gc(days=0, releases=1)
+    assert library.indexes() == [newest]
+    assert library.found("lunch", limit=1) == ["free/canteen.md"]
+
+
+def test_an_ended_licence_leaves_the_index_and_can_be_purged(own_library):
+    library, first = own_library, own_library.indexes()
+    library.decide(*ENDED)
+    assert "silver.library__bought is not searchable, since its licence has ended." in library.publish().warnings
+    assert "glacier" not in str(library.indexed(*set(library.indexes()) - set(first)))
+    assert library.erase(license="survey", yes=True).verified
+    assert "glacier" not in str(library.indexed())
+    assert not [file for file in lake_files(library) if b"glacier" in file.read_bytes()]
+    assert library.found("QX-4471", limit=1) == ["free/parts.md"]
+
+
+def lake_files(library):
+    return [file for file in (library.root / ".onetruth").rglob("*") if file.is_file()]
+
+
+def split_across_runs():
+    paragraph = (document := docx.Document()).add_paragraph("The kiln is looked after by ada@exa")
+    paragraph.add_run("mple.com").bold = True
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_erasure_covers_originals_elements_vectors_and_index_files(own_library):
+    library = own_library
+    library.write("free/kiln.docx", split_across_runs())
+    library.write(
+        "free/memo.pdf", authoring.pdf(["The furnace is relined in May.", "Ask ADA@example.com for the key."])
+    )
+    library.write("free/ada@example.com.md", "# Appraisal\n\nA steady hand with the blowpipe.\n")
+    library.publish()
+    theirs = [row for row in library.indexed() if "ada@" in f"{row['document']} {row['passage']}".lower()]
+    vectors = {tuple(row["vector"]) for row in theirs if "ada@" in row["passage"].lower()}
+    assert len(vectors) == 4
+
+    erasure = library.erase("person", "email=ada@example.com", yes=True)
+    assert erasure.verified
+    assert "search_index" in {change.table for change in erasure.tables}
+    left = library.indexed()
+    assert "ada@" not in str(left).lower()
+    assert "glassblower" not in str(left)
+    assert vectors.isdisjoint(tuple(row["vector"]) for row in left)
+    assert not [file for file in lake_files(library) if b"ada@exa" in file.read_bytes().lower()]
+    originals = {file.read_bytes() for file in lake_files(library) if "originals" in file.parts}
+    assert originals.isdisjoint((library.root / "free" / name).read_bytes() for name in ("kiln.docx", "memo.pdf"))
+    assert CANTEEN.encode() in originals
+    assert "ada@" not in str(library.rows("from bronze.library__free")).lower()
+    assert library.search("roof", "val", 1).hits[0].text == "The roof leaks over the archive."
+    with pytest.raises(OnetruthError, match="eras"):
+        library.search("gutters", release=1)
+
+    library.write("free/later.md", "# Later\n\nThe annealer is mended.\n\nThanks go to ada@example.com.\n")
+    library.publish()
+    assert "ada@" not in str(library.indexed()).lower()
+    assert library.found("annealer", limit=1) == ["free/later.md"]
+
+
+def test_the_proof_fails_on_an_index_that_an_erasure_did_not_reach(own_library, monkeypatch):
+    def untouched(job, contents, *others):
+        return contents, Change(table="search_index", environment="prod")
+
+    monkeypatch.setattr("onetruth.erasure.stores.published.with_clean_index", untouched)
+    assert not own_library.erase("person", "email=ada@example.com", yes=True).verified
+
+
+def test_a_damaged_index_says_so_and_is_built_again(own_library):
+    (index,) = own_library.indexes()
+    shutil.rmtree(index / "chunks.lance" / "data")
+    with pytest.raises(StorageError, match="run --force"):
+        own_library.search("copper")
+    own_library.publish(force=True)
+    assert own_library.found("QX-4471", limit=1) == ["free/parts.md"]
