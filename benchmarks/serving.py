@@ -8,6 +8,7 @@ The goal is a median under 10 ms for cached answers. /health, timed alike, is th
 
 import http.client
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -40,8 +41,17 @@ FILES = {
 QUERY = json.dumps({"sql": "select (select sum(amount) from orders), (select sum(amount) from totals)"})
 
 
-def measure(host: str, tokens: list[str], rows: int, pause: float, during: Callable[[], object], path: str) -> str:
-    stop = threading.Event()
+def cpu_seconds(pid: int) -> float:
+    """Of the server's own process, on Linux. Unlike a latency, it hardly depends on what else the machine does."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(
+    served: tuple[str, int], tokens: list[str], rows: int, pause: float, during: Callable[[], object], path: str
+) -> str:
+    (host, pid), stop = served, threading.Event()
+    spent = cpu_seconds(pid)
 
     def client(number: int) -> list[tuple[float, bool]]:
         headers = {"Authorization": f"Bearer {tokens[number]}", "Content-Type": "application/json"}
@@ -70,6 +80,7 @@ def measure(host: str, tokens: list[str], rows: int, pause: float, during: Calla
     return (
         f"median {statistics.median(kept):5.1f} ms  p95 {statistics.quantiles(kept, n=20)[-1]:6.1f} ms  "
         f"{len(every) / (time.perf_counter() - started):5.0f}/s  {len(every) - len(kept)} of {len(every)} not cached"
+        f"  {(cpu_seconds(pid) - spent) / len(every) * 1000:.2f} ms of CPU each"
     )
 
 
@@ -92,7 +103,8 @@ def main(rows: int) -> None:
         with subprocess.Popen([*program, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE) as server:
             try:
                 host, sql = urlsplit(json.loads(server.stdout.readline())["url"]).netloc, "/api/v1/sql"
-                measure(host, tokens, rows, PAUSE, lambda: time.sleep(4 * SECONDS), sql)  # starts the workers
+                served = host, server.pid
+                measure(served, tokens, rows, PAUSE, lambda: time.sleep(4 * SECONDS), sql)  # starts the workers
                 for name, clients, pause, during, path in (
                     ("/health, 16 clients", CLIENTS, PAUSE, rest, "/health"),
                     ("1 client, no pause", 1, 0, rest, sql),
@@ -101,7 +113,7 @@ def main(rows: int) -> None:
                     ("16 clients, no pause", CLIENTS, 0, rest, sql),
                     ("the same, a publish", CLIENTS, 0, lambda: (publish(3), rest()), sql),
                 ):
-                    print(f"{name:24}{measure(host, tokens[:clients], rows, pause, during, path)}", flush=True)
+                    print(f"{name:24}{measure(served, tokens[:clients], rows, pause, during, path)}", flush=True)
             finally:
                 server.terminate()
 

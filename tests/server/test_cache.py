@@ -1,16 +1,21 @@
 """A kept answer is logged, and is never stale or another user's."""
 
+import asyncio
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
-from serving import written
+from serving import eventually, serving, written
 
 from onetruth.access import policies
+from onetruth.errors import StorageError
+from onetruth.lake.store import Lake
+from onetruth.server import repeats, stillness
 from onetruth.server.answering import Asking, Outcome, Repeatable
 from onetruth.server.cache import Cache
 from onetruth.server.questions import SqlQuestion
 from onetruth.server.replies import JSON, Reply
 from onetruth.server.served import Origin, Served
+from onetruth.server.stillness import Stillness
 from onetruth.state.incidents import Incident, incidents
 
 TOTAL = "select sum(amount) from gold.sales"
@@ -26,11 +31,37 @@ def test_each_user_has_their_own_answer_and_each_one_is_logged(server):
         ("25.00", True),
     ]
     columns = "user_name, route, outcome, rows, columns_read, row_policies, query, release"
-    log = server.project.rows(
-        f"select {columns} from governance.access_log where tags->>'case' = 'kept' order by read_at"
-    )
+    query = f"select {columns} from governance.access_log where tags->>'case' = 'kept' order by read_at"
+    log = eventually(lambda: len(rows := server.project.rows(query)) == 4 and rows)
     assert log[:2] == log[2:]
     assert log[0][:6] == ["ana", "http", "answered", 1, ["gold.sales.amount"], ["own_region"]]
+
+
+def test_a_server_that_is_stopped_logs_its_last_repeats(server):
+    body = {"sql": TOTAL, "tags": {"case": "last"}}
+    with serving(server.project) as other:
+        assert [other.api("ana", "sql", body).was_kept for _ in range(3)] == [False, True, True]
+    assert server.project.value("select count(*) from governance.access_log where tags->>'case' = 'last'") == 3
+
+
+def test_repeats_that_cannot_be_logged_close_the_cache_and_are_logged_later(monkeypatch):
+    async def fill_and_free():
+        logged, stuck = [], []
+
+        async def write(rows):
+            stuck.append(kept.is_stuck)
+            if len(stuck) < 3:
+                raise StorageError("The disk is full.")
+            logged.extend(row["n"] for row in rows)
+
+        kept = repeats.Repeats(write)
+        kept.note([{"n": 1}, {"n": 2}])
+        while not logged:
+            await asyncio.sleep(0.001)
+        return logged, [*stuck, kept.is_stuck]
+
+    monkeypatch.setattr(repeats, "_SECONDS", 0.001)
+    assert asyncio.run(fill_and_free()) == ([1, 2], [False, True, True, False])
 
 
 def test_an_etag_holds_for_one_user_and_one_answer(server):
@@ -88,6 +119,27 @@ def test_a_decision_an_incident_and_a_release_apply_to_the_next_request(server):
         (project.root / "landing/orders/second.csv").unlink()
         project.withdraw("landing/orders/second.csv")
     assert server.sql("ana", query).rows == [[2, 10]]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda project: project.token_revoke(user="ana"),
+        lambda project: project.edit("governance/deep/users.yml", "ana", "uma"),
+        lambda project: project.write("governance/deep/more.yml", "roles: []"),
+        lambda project: project.write("governance/new/more.yml", "roles: []"),
+        lambda project: (project.root / "governance/deep/users.yml").unlink(),
+        lambda project: project.write("onetruth.yml", "clock: day"),
+    ],
+)
+def test_a_moment_is_reused_only_while_no_file_changes(project, change, monkeypatch):
+    monkeypatch.setattr(stillness, "_SECONDS", 600)
+    project.write("governance/deep/users.yml", "users: [{name: ana, roles: []}]")
+    project.token_create("ana")
+    still = eventually(lambda: Stillness.of(Lake(project.root)))
+    assert project.token_list().tokens and still.holds()
+    change(project)
+    assert not still.holds()
 
 
 def test_the_stamp_moves_at_midnight_when_a_licence_may_end(server, monkeypatch):

@@ -5,7 +5,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from serving import serving, written
+from serving import eventually, serving, written
 
 from onetruth.server.served import Origin, Served
 from onetruth.server.upkeep import store_log
@@ -13,14 +13,6 @@ from onetruth.state.pointers import spool_size
 
 ENDLESS = {"sql": "select sum(hash(range)) from range(1000000000000)", "workload": "heavy"}
 LOST = "select user_name, workload, reason from governance.access_log where outcome = 'failed' and query is null"
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 def is_running(pid):
@@ -85,7 +77,8 @@ def test_the_spool_is_stored_unless_a_run_has_the_lake(server):
         Served(Origin(server.project.root)),
         "select count(*) from governance.access_log where route = 'http'",
     )
-    server.sql("ana", "select 1")
+    time.sleep(1.5)  # for repeats that are still on their way to the log
+    server.sql("ana", "select random()")
     logged = server.project.value(count)
     with project.lake.writer(print):
         store_log(project)

@@ -29,7 +29,7 @@ class FileHashes:
         if remembered and remembered[0] == seen:
             self._used[key] = remembered
             return remembered[1]
-        settled = _is_settled(status)
+        settled = is_settled(status)
         with path.open("rb") as file:
             content = hashlib.file_digest(file, "sha256").hexdigest()
         if settled:
@@ -42,7 +42,7 @@ class FileHashes:
                 draft.write_text(json.dumps(self._used))
 
 
-def _is_settled(status: os.stat_result) -> bool:
+def is_settled(status: os.stat_result) -> bool:
     """A second write within the same tick of the file system's clock would go unseen."""
     tick = 2.0 if status.st_ctime_ns % 1_000_000_000 == 0 else 0.05
     return time.time() - status.st_ctime > tick

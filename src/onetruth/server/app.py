@@ -63,6 +63,8 @@ def serve(origin: Origin, port: int, ready: Callable[[str], None]) -> None:
         listener = socket.create_server((HOST, port), backlog=1024)
     except (OSError, OverflowError) as error:
         raise UsageError(f"Port {port} cannot be used: {error}. Choose another with --port.") from None
+    # asyncio does this only for sockets of its own. Without it, a body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, suppress(KeyboardInterrupt):
         app = application(desk, lambda: ready(f"http://{HOST}:{listener.getsockname()[1]}"))
         # No log of requests: a share's link is a secret.

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -24,21 +24,23 @@ from onetruth.server.oidc import Provider
 from onetruth.server.pools import Lost, Pool
 from onetruth.server.questions import InWorkload, Question
 from onetruth.server.rates import Rates
+from onetruth.server.repeats import Repeats, Rows
 from onetruth.server.replies import Declined, Reply
 from onetruth.server.served import Moment, Origin, Served
+from onetruth.server.stillness import Stillness
 from onetruth.state.pointers import spool_size
 from onetruth.state.records import PRODUCTION
 from onetruth.state.serving import StoredToken
 from onetruth.values import digest
 
 Result = TypeVar("Result")
-Rows = Sequence[Mapping[str, object]]
 # No workload's name is a tuple.
 PoolName = str | tuple[str] | None
 
 REVOKED = "The token was revoked."
 _CATALOG = ("catalog",)
 _UPKEEP_SECONDS = 60
+_MOST_TOKENS = 256
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,12 @@ class Desk:
         self._pools: dict[PoolName, Pool] = {}
         self._provider: Provider | None = None
         self._erasure: str | None = None
+        self._last: tuple[Stillness | None, Moment] | None = None
         # One thread for both, since a read that met a write would sleep in SQLite's busy handler.
         self._thread = ThreadPoolExecutor(1)
         self._look: Batcher[str | None, Moment] = Batcher(self._moment_for, self._thread)
         self.log: Batcher[Rows, None] = Batcher(self._write_log, self._thread)
+        self._repeats = Repeats(self.log)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
@@ -70,11 +74,12 @@ class Desk:
         finally:
             watching.cancel()
             await asyncio.wait([watching])
+            await self._repeats.close()
             await self._retire()
             self._thread.shutdown()
 
     async def moment(self, token_id: str | None = None) -> Moment:
-        moment = await self._look(token_id)
+        moment = self._unchanged(token_id) or await self._look(token_id)
         self.cache.move_to(moment.stamp)
         if moment.erasure != self._erasure:
             # A worker's DuckDB keeps pages of the files that it has read.
@@ -115,9 +120,8 @@ class Desk:
         """The reply, and whether it came from the cache."""
         user, settings = caller.reader.name, caller.moment.settings.server
         key = digest(user, type(question).__name__, question.model_dump_json(), media_type)
-        if (kept := self.cache.get(caller.moment.stamp, key)) and kept.repeatable:
-            again = {"read_at": datetime.now(UTC), "seconds": 0, "reason": "It came from the cache."}
-            await self.log([{**row, **again} for row in kept.repeatable.reads])
+        if (kept := self.cache.get(caller.moment.stamp, key)) and kept.repeatable and not self._repeats.is_stuck:
+            self._repeats.note(kept.repeatable.reads)
             return kept.reply, True
         own = caller.reader.workloads
         asked = (question.workload or "").lower() if isinstance(question, InWorkload) else ""
@@ -169,8 +173,18 @@ class Desk:
                             await self._pool(("upkeep",)).run("", upkeep.store_log, settings)
             await asyncio.sleep(1)
 
+    def _unchanged(self, token_id: str | None) -> Moment | None:
+        still, moment = self._last or (None, None)
+        is_known = moment and (token_id is None or token_id in moment.tokens)
+        return moment if is_known and still and still.holds() else None
+
     def _moment_for(self, token_ids: list[str | None]) -> Moment:
-        return self.project.moment(set(filter(None, token_ids)))
+        """With the tokens of recent callers too, who will call again."""
+        recent = self._last[1].tokens if self._last and len(self._last[1].tokens) < _MOST_TOKENS else {}
+        still = Stillness.of(self.project.lake)
+        moment = self.project.moment({*recent, *filter(None, token_ids)})
+        self._last = still, moment
+        return moment
 
     def _write_log(self, reads: list[Rows]) -> None:
         observe_all(self.project.lake, ACCESS_LOG, chain.from_iterable(reads))
