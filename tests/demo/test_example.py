@@ -94,6 +94,12 @@ def test_lineage_is_whole_and_carries_the_tags_to_gold(example):
     assert "licensed" in columns["gold.production_assets.annual_capacity"].tags
 
 
+def test_ask_answers_the_reference_questions(example):
+    found = api.open(example).eval_ask(model=False)
+    assert len(found.questions) >= 46
+    assert (found.wrong, found.share >= 0.9) == (0, True), [each for each in found.questions if each.verdict != "right"]
+
+
 def test_a_subscriber_and_an_analyst_get_different_hits(example):
     project = api.open(example)
     ravi, ana = (project.search("How much will copper supply grow?", user, 50).hits for user in ("ravi", "ana"))
