@@ -4,7 +4,7 @@
 
 The first figure is the profiler's time over that of the rest of the same run, dbt's worker included.
 For the second, a year of runs, one every 15 minutes, is written to `governance.quality_results`. So that it ends in
-minutes, a day's runs are stored in eight parts and not in 96.
+minutes, a day's runs are stored in two parts and not in 96.
 """
 
 import argparse
@@ -48,7 +48,7 @@ sources:
 ORDERS = """select n as order_id, hash(n) % 100000 as customer_id, 'u' || hash(n) % 100000 || '@example.com' as email,
     (hash(n, 1) % 100000 / 100)::decimal(18,2) as amount, date '2026-01-01' + (n % 365)::int as ordered_on
     from range({}, {}) as t(n)"""
-CHECKS, PARTS = 20, 8
+CHECKS, PARTS = 20, 2
 
 
 def clocks() -> tuple[float, float]:
@@ -101,7 +101,7 @@ def measure_year(root: Path) -> None:
             started = time.process_time()
             store_spooled(lake, database, Keep(), now)
             stores.append(time.process_time() - started)
-            if part in (7 * PARTS, 91 * PARTS, 365 * PARTS):
+            if part in (14 * PARTS, 91 * PARTS, 365 * PARTS):
                 table, started = observed(lake, QUALITY_RESULTS.name).table, time.process_time()
                 for _ in range(10):
                     onetruth.open(root).sql(f"select check_name, count(*) from {QUALITY_RESULTS.name} group by 1")
