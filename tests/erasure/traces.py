@@ -16,7 +16,8 @@ def holders(project, *texts):
 
 
 def fingerprints(project):
-    files = (path for path in (project.root / ".onetruth").rglob("*") if path.is_file())
+    """Without the locks, which are empty files that any reader may make."""
+    files = (path for path in (project.root / ".onetruth").rglob("*") if path.is_file() and path.suffix != ".lock")
     return {path: hashlib.md5(path.read_bytes()).hexdigest() for path in files}
 
 

@@ -81,9 +81,9 @@ def distinct_values(database: Database, rows: str, values: Sequence[str], condit
 
 def last_lines(database: Database, rows: str, values: Sequence[str], condition: str) -> list[tuple[Any, ...]]:
     """The distinct `values` of Bronze rows, each after the last line that has them."""
-    return database.run(
-        f"select max(_line), {', '.join(values)} from (\n{rows}\n) where {condition} group by all order by 1"
-    )
+    # Where every value is a constant, as for columns that a batch lacks, no rows would still make one group.
+    found = f"from (\n{rows}\n) where {condition} group by all having count(*) > 0"
+    return database.run(f"select max(_line), {', '.join(values)} {found} order by 1")
 
 
 def count_distinct(database: Database, rows: str, value: str, conditions: Sequence[str]) -> tuple[int, ...]:
