@@ -30,6 +30,10 @@ def doubts(records: Records, compared: Comparisons) -> dict[str, Flags]:
         forms, (left, right) = records.naming[0].forms, unpacked(compared.pairs)
         one_site = (levels("address", "phone") >= CLOSE).any(axis=1) & (forms[left] == 0) & (forms[right] == 0)
         found["sister companies"] = compared.other_words & ~one_site
+        # In a large table a name comes up twice by chance. One company may have two sites, though.
+        reach = levels("address", "phone", "email", "identifier")
+        differs = (levels("address", "phone") == DIFFERENT).any(axis=1)
+        found["namesakes"] = differs & (reach.max(axis=1, initial=MISSING) <= FAINT)
     if kind == "person_name":
         # A household agrees on a surname and every part of an address, which outweighs a name or a birthday.
         differ = ((names > MISSING) & (names <= FAINT)).any(axis=1) | (levels("date") == DIFFERENT).any(axis=1)

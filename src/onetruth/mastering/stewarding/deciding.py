@@ -1,9 +1,9 @@
 """Records a steward's decisions. One that could not take effect is refused, with what stands against it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from itertools import combinations
 
 from onetruth.config.masters import Master
@@ -26,17 +26,14 @@ class Steward:
         found = {asked.pair: asked for asked in self.desk.questions(names)}
         if lacking := next((name for name in names if name not in found), None):
             raise UsageError(f'No pair "{lacking}" is in the queue. See those that are: onetruth steward list')
-        with self._recording() as made:
-            for asked in map(found.__getitem__, names):
-                records = self.desk.members(asked.master, keys=[asked.one, asked.other])
-                one, other = ({key: records[key]} for key in (asked.one, asked.other))
-                if same and not asked.merged:
-                    one, other = (
-                        self._with_their_clusters(asked.master, one),
-                        self._with_their_clusters(asked.master, other),
-                    )
-                made.append(self._decide(asked.master, "accept" if same else "reject", one, other))
-        return history(self.desk, self.state, made)
+        steps = []
+        for asked in map(found.__getitem__, names):
+            records = self.desk.members(asked.master, keys=[asked.one, asked.other])
+            one, other = ({key: records[key]} for key in (asked.one, asked.other))
+            if same and not asked.merged:
+                one, other = (self._with_their_clusters(asked.master, side) for side in (one, other))
+            steps.append(partial(self._decide, asked.master, "accept" if same else "reject", one, other, False))
+        return self._record(steps)
 
     def merge(self, subjects: Sequence[str], force: bool) -> StewardDecisions:
         master, named = self._find(subjects)
@@ -44,9 +41,7 @@ class Steward:
         rest = {key: each for cluster in others for key, each in cluster.items() if key not in first}
         if not rest:
             raise UsageError(f"That is one golden record already: {_golden_ids(first)[0]}. Name two or more.")
-        with self._recording() as made:
-            made.append(self._decide(master, "merge", first, rest, force))
-        return history(self.desk, self.state, made)
+        return self._record([partial(self._decide, master, "merge", first, rest, force)])
 
     def split(self, subjects: Sequence[str]) -> StewardDecisions:
         if whole := next((subject for subject in subjects if ":" not in subject), None):
@@ -58,28 +53,35 @@ class Steward:
         staying = {key: each for key, each in self._with_their_clusters(master, leaving).items() if key not in leaving}
         if not staying:
             raise UsageError(f"{golden_ids[0]} has no other record to split that from.")
-        with self._recording() as made:
-            made.append(self._decide(master, "split", leaving, staying))
-        return history(self.desk, self.state, made)
+        return self._record([partial(self._decide, master, "split", leaving, staying, False)])
 
     def undo(self, numbers: Sequence[int]) -> StewardDecisions:
-        with self._recording() as made:
-            for number in dict.fromkeys(numbers):
-                every = decisions(self.state)
-                if not (undone := next((each for each in every if each.id == number), None)):
-                    raise UsageError(f"There is no decision {number}. See them all: onetruth steward log")
-                if undone not in standing(every, undone.entity):
-                    cause = "is an undo" if undone.action == "undo" else "was undone already"
-                    raise UsageError(f"Decision {number} {cause}. To have it back, make it again.")
-                undo = {"action": "undo", "undoes": number, "author": self.author, "decided_at": datetime.now(UTC)}
-                made.append(record(self.state, undone.model_copy(update=undo | {"forced": False})))
+        return self._record([partial(self._undo, number) for number in dict.fromkeys(numbers)])
+
+    def _record(self, steps: Sequence[Callable[[list[Decision]], Decision]]) -> StewardDecisions:
+        """All of a command's decisions or none. Each step checks its own against those before it.
+
+        The checks read through the session, which writes its log, so they cannot be inside the transaction. They are
+        made again if another steward has decided meanwhile.
+        """
+        while True:
+            earlier, pending = decisions(self.state), list[Decision]()
+            for number, step in enumerate(steps, earlier[-1].id + 1 if earlier else 1):
+                pending.append(step([*earlier, *pending]).model_copy(update={"id": number}))
+            with self.state.all_or_nothing():
+                if decisions(self.state) == earlier:
+                    made = [record(self.state, decision) for decision in pending]
+                    break
         return history(self.desk, self.state, made)
 
-    @contextmanager
-    def _recording(self) -> Iterator[list[Decision]]:
-        """All of a command's decisions or none, and no other steward's between a check and its decision."""
-        with self.state.all_or_nothing():
-            yield []
+    def _undo(self, number: int, every: list[Decision]) -> Decision:
+        if not (undone := next((each for each in every if each.id == number), None)):
+            raise UsageError(f"There is no decision {number}. See them all: onetruth steward log")
+        if undone not in standing(every, undone.entity):
+            cause = "is an undo" if undone.action == "undo" else "was undone already"
+            raise UsageError(f"Decision {number} {cause}. To have it back, make it again.")
+        undo = {"action": "undo", "undoes": number, "author": self.author, "decided_at": datetime.now(UTC)}
+        return undone.model_copy(update=undo | {"forced": False})
 
     def _find(self, subjects: Sequence[str]) -> tuple[Master, list[Members]]:
         found = [self.desk.find(subject) for subject in subjects]
@@ -90,7 +92,9 @@ class Steward:
     def _with_their_clusters(self, master: Master, records: Members) -> Members:
         return records | self.desk.members(master, golden_ids=_golden_ids(records))
 
-    def _decide(self, master: Master, action: Action, one: Members, other: Members, force: bool = False) -> Decision:
+    def _decide(
+        self, master: Master, action: Action, one: Members, other: Members, force: bool, every: list[Decision]
+    ) -> Decision:
         decision = Decision(
             entity=master.table(),
             action=action,
@@ -102,7 +106,7 @@ class Steward:
             forced=force,
         )
         if decision.is_yes:
-            earlier = standing(decisions(self.state), master.entity)
+            earlier = standing(every, master.entity)
             joined = _joined({*one, *other}, earlier)
             for no in (each for each in earlier if not each.is_yes):
                 if joined.intersection(no.one) and joined.intersection(no.other):
@@ -113,7 +117,7 @@ class Steward:
             if not force and (obstacle := self._obstacle(master, joined)):
                 again = f"onetruth steward merge {' '.join(decision.golden_ids)} --force"
                 raise Refusal(f"{obstacle}. If they are one all the same: {again}")
-        return record(self.state, decision)
+        return decision
 
     def _obstacle(self, master: Master, joined: set[int]) -> str | None:
         records, standard = self.desk.members(master, keys=joined), Standardiser(master)
