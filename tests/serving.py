@@ -41,8 +41,8 @@ class Response:
 
 
 class Server:
-    def __init__(self, project, process, url):
-        self.project, self.process, self.url = project, process, url
+    def __init__(self, project, process, url, operator_link):
+        self.project, self.process, self.url, self.operator_link = project, process, url, operator_link
         self._tokens = {}
 
     def token(self, user):
@@ -97,7 +97,7 @@ def serving(project, *options):
     command = project.command("serve", "--port", "0", "--json", *options)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=DIRECT) as process:
         try:
-            yield Server(project, process, json.loads(process.stdout.readline())["url"])
+            yield Server(project, process, **json.loads(process.stdout.readline()))
         finally:
             process.terminate()
 

@@ -32,7 +32,9 @@ def test_every_order_has_the_dollars_that_python_computes(example):
 
 def test_each_suggested_command_works_as_printed(first_demo):
     place, printed = first_demo
-    lines = printed.partition("Try next:\n")[2].splitlines()
+    suggested, _, site = printed.partition("Try next:\n")[2].partition("To open the catalog site")
+    assert site.endswith(" -C onetruth-demo serve\n")
+    lines = suggested.splitlines()
     commands = [words for line in lines if (words := shlex.split(line, comments=True))]
     assert len(commands) == len(SUGGESTIONS)
     for command in commands:

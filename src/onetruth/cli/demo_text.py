@@ -35,6 +35,8 @@ def suggestion_lines(demo: Demo) -> Iterator[str]:
     for suggestion in demo.suggestions:
         yield f"  # {suggestion.purpose}\n"
         yield f"  {printable(shlex.join([*start, *suggestion.arguments]))}\n"
+    yield "\nTo open the catalog site, start the server and follow the link that it prints:\n"
+    yield f"  {printable(shlex.join([*start, 'serve']))}\n"
 
 
 def _program() -> list[str]:

@@ -10,6 +10,7 @@ from onetruth.cli.pieces import some, table, text, when
 from onetruth.failures import counted
 
 if TYPE_CHECKING:
+    from onetruth.server.site.copying import SiteCopy
     from onetruth.shares.exporting import Export
     from onetruth.shares.listing import ListedShare, Shares
 
@@ -62,3 +63,8 @@ def _notes(masked: list[str], policies: list[str], left_out: Mapping[str, str]) 
     notes = [f"masked: {some(masked)}"] if masked else []
     notes += [f"filtered by {some(policies)}"] if policies else []
     return notes + [f"without {column}, as {cause}" for column, cause in left_out.items()]
+
+
+def site_text(copy: "SiteCopy") -> RenderableType:
+    wrote = text(("✓ ", "green"), f"Wrote {counted(copy.files, 'file')} to {copy.folder}. Start at index.html.")
+    return Group(wrote, text(("Search and the lineage graph need a web server, which may be any.", "dim")))

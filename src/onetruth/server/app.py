@@ -17,6 +17,8 @@ from onetruth.server.gate import HEALTH, OPENAPI, Gate, refusal
 from onetruth.server.replies import Declined
 from onetruth.server.routes import agents, catalog, lineage, rows, sharing
 from onetruth.server.served import Origin
+from onetruth.server.site.front import Front
+from onetruth.server.site.visitors import Visitors
 
 HOST = "127.0.0.1"
 _ROUTES = (rows, catalog, lineage, sharing)
@@ -56,7 +58,8 @@ def application(desk: Desk, ready: Callable[[], None]) -> FastAPI:
     return app
 
 
-def serve(origin: Origin, port: int, ready: Callable[[str], None]) -> None:
+def serve(origin: Origin, port: int, ready: Callable[[str], None], invite: Callable[[str], None]) -> None:
+    """`invite` is told the operator's link to the site: just before `ready`, and whenever the site asks again."""
     desk = Desk(origin)
     desk.project.prepare()
     try:
@@ -66,7 +69,16 @@ def serve(origin: Origin, port: int, ready: Callable[[str], None]) -> None:
     # asyncio does this only for sockets of its own. Without it, a body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, suppress(KeyboardInterrupt):
-        app = application(desk, lambda: ready(f"http://{HOST}:{listener.getsockname()[1]}"))
+        address, visitors = f"http://{HOST}:{listener.getsockname()[1]}", Visitors()
+
+        def invite_operator() -> None:
+            invite(f"{address}/enter?key={visitors.invite()}")
+
+        def announce() -> None:
+            invite_operator()
+            ready(address)
+
+        app = Front(application(desk, announce), desk, visitors, invite_operator)
         # No log of requests: a share's link is a secret.
         config = uvicorn.Config(
             app, log_level="warning", access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=10

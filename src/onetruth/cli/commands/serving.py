@@ -28,20 +28,43 @@ def serve(
     artifacts: Artifacts = None,
     as_json: Json = False,
 ) -> None:
-    """Serve the HTTP API, MCP and the shares, until interrupted.
+    """Serve the catalog site, the HTTP API, MCP and the shares, until interrupted.
 
     Example: onetruth serve --port 8400
     """
-    here = terminal(context)
+    here, links = terminal(context), list[str]()
+
+    def invite(link: str) -> None:
+        links.append(link)
+        # As it is, since a link that was wrapped to fit the screen cannot be opened.
+        print(f"Open the site as the operator. This link works once:\n  {link}", file=sys.stderr, flush=True)
 
     def ready(url: str) -> None:
         if as_json:
-            here.print_json({"url": url})
+            here.print_json({"url": url, "operator_link": links[-1]})
             sys.stdout.flush()
         else:
-            here.note(f"Serving {url}/api/v1 until Ctrl-C. To get a token: onetruth token create USER")
+            here.note(f"Serving {url} until Ctrl-C. Others sign in with a token: onetruth token create USER")
 
-    here.project.serve(port, artifacts=artifacts, ready=ready)
+    here.project.serve(port, artifacts=here.file(artifacts) if artifacts else None, ready=ready, invite=invite)
+
+
+@commands.command()
+def site(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder, or an earlier copy.", metavar="DIR")],
+    artifacts: Artifacts = None,
+    as_json: Json = False,
+) -> None:
+    """Write a static copy of the catalog site, with metadata only.
+
+    Example: onetruth site public
+    """
+    from onetruth.cli.serving_text import site_text
+
+    here = terminal(context)
+    copy = here.project.site(here.file(folder), artifacts=here.file(artifacts) if artifacts else None)
+    here.show(copy, as_json, site_text)
 
 
 @token.command()

@@ -49,7 +49,7 @@ class Amendment(Value):
             edit.entry(*self.path, file=file).update(wanted)
         for depth in range(len(self.path), 0, -2) if self.path[0] in _ONLY_DECIDE else ():
             left = edit.find(*self.path[:depth])
-            if left and not any(value for key, value in left.items() if key != "name"):
+            if left and all(value is None for key, value in left.items() if key != "name"):
                 edit.remove(*self.path[:depth])
         return self.model_copy(update={"before": before, "after": wanted, "file": file})
 
@@ -59,10 +59,12 @@ class Amendment(Value):
         if restored is None and expected is not None:
             is_own = entry and all(key == "name" or key in expected for key in entry)
             if is_own:
-                expected = {key: value for key, value in {**expected, "name": self.path[-1]}.items() if value}
+                expected = {key: value for key, value in expected.items() if value is not None} | {
+                    "name": self.path[-1]
+                }
             else:
                 restored = dict.fromkeys(expected)
-        if entry is None and expected and not any(expected.values()):
+        if entry is None and expected and all(value is None for value in expected.values()):
             expected = None  # it had been left with nothing to say
         title = f'Revert "{self.title}"'
         return Amendment(title=title, path=self.path, before=expected, after=restored, file=self.file, reverts=commit)

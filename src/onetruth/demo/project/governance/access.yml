@@ -3,12 +3,14 @@ roles:
   - {name: researcher, inherits: [analyst], unmask: [licensed], entitlements: [subscriber]}
   - {name: controller, inherits: [analyst], unmask: [confidential]}
   - {name: privacy_officer, inherits: [analyst], unmask: [pii_direct, pii_indirect]}
+  - {name: steward, inherits: [analyst], read: [silver.master__*, governance.*], duties: [edit, steward]}
 
 users:
   - {name: ana, roles: [analyst], attributes: {region: [EMEA]}}
   - {name: ravi, roles: [researcher], attributes: {region: [AMER, APAC]}}
   - {name: cora, roles: [controller]}
   - {name: piet, roles: [privacy_officer]}
+  - {name: sam, roles: [steward, controller]}
 
 row_policies:
   # Net sales copies its region from gold.customers, so it needs no entry of its own.

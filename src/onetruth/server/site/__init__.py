@@ -1,0 +1,1 @@
+"""The catalog site: pages that a worker renders for one viewer."""
