@@ -102,7 +102,7 @@ class Provider:
 class _GuardedRedirects(urllib.request.HTTPRedirectHandler):
     """Whoever can alter one unencrypted step could send the next to keys of their own."""
 
-    def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:  # type: ignore[override]
+    def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:
         guarded_address(arguments[-1])
         return super().redirect_request(*arguments)
 
