@@ -7,7 +7,8 @@ from onetruth.mastering.matching.clustering import within_chains
 from onetruth.mastering.matching.comparing import CLOSE, DIFFERENT, FAINT, MISSING, PARTIAL, SAME, Comparisons
 from onetruth.mastering.matching.records import Records
 
-_NAMELESS = "no name"
+_NAMELESS, _RENAMED = "no name", "another name"
+"""These lack proof of a match, but do not point to two entities."""
 
 
 def doubts(records: Records, compared: Comparisons) -> dict[str, Flags]:
@@ -36,9 +37,14 @@ def doubts(records: Records, compared: Comparisons) -> dict[str, Flags]:
         found["namesakes"] = differs & (reach.max(axis=1, initial=MISSING) <= FAINT)
     if kind == "person_name":
         # A household agrees on a surname and every part of an address, which outweighs a name or a birthday.
-        differ = ((names > MISSING) & (names <= FAINT)).any(axis=1) | (levels("date") == DIFFERENT).any(axis=1)
+        named_apart = ((names > MISSING) & (names <= FAINT)).any(axis=1)
+        born_apart = (levels("date") == DIFFERENT).any(axis=1)
+        one_home = (levels("address", "postcode", "phone", "email") >= PARTIAL).any(axis=1)
         one_mailbox = (levels("email") >= PARTIAL).any(axis=1) & (names.max(axis=1) != DIFFERENT)
-        found["one household or office"] = differ & ~is_personal & ~one_mailbox
+        untied = ~is_personal & ~one_mailbox
+        found["another birthday"] = born_apart & untied
+        found["one household or office"] = named_apart & one_home & untied
+        found[_RENAMED] = named_apart & ~one_home & untied
     return found
 
 
@@ -53,7 +59,7 @@ def unsettled(records: Records, compared: Comparisons, strong: Flags) -> Flags:
     A record with only the name and address of a father and son is like both, and says nothing of whether they are
     one. A record with the birthday of one and the email of the other does.
     """
-    found = (holds for about, holds in doubts(records, compared).items() if about != _NAMELESS)
+    found = (holds for about, holds in doubts(records, compared).items() if about not in (_NAMELESS, _RENAMED))
     own = [field.kind in ("date", "identifier", "email") for field in records.fields]
     telling = compared.pairs[strong & (compared.levels[:, own] >= CLOSE).any(axis=1)]
     settled = strong | within_chains(len(records), compared.pairs, telling)
