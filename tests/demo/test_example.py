@@ -109,6 +109,10 @@ def test_a_subscriber_and_an_analyst_get_different_hits(example):
     assert "reports/open/copper-primer.md" in [hit.document for hit in ana]
     assert not any("subscribers" in hit.document for hit in ana)
     assert all("produce ***" in hit.text for hit in ana if hit.asset == "gold.production_assets")
+    own, theirs = (project.search("What does Brannoch Resources produce?", user, 3) for user in (None, "ana"))
+    assert "Brannoch Refining" in own.related
+    assert any(hit.golden_ids for hit in own.hits)
+    assert not any(hit.golden_ids for hit in theirs.hits)
     assert project.eval_search(rerank=False).of("hybrid").answered == 1
 
 

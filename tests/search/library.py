@@ -40,7 +40,8 @@ TABLES = {
         "email,job,region,badge\n"
         "ada@example.com,glassblower,EU,ZK-9001\nbo@example.com,beekeeper,US,ZK-9002\ncy@example.com,cooper,EU,ZK-9003\n"
     ),
-    "companies": "id,name,parent\n1,Acme Holdings,\n2,Northern Ores,1\n3,Deepwell Boring,2\n4,Stray Quarries,\n",
+    "companies": "id,name,parent\n1,Acme Holdings,\n2,Northern Ores,1\n3,Deepwell Boring,2\n4,Stray Quarries,\n"
+    "5,Blue Sky Works,\n6,Cloudtop,5\n7,Red Rock East,5\n8,Red Rock West,\n9,Pebble,8\n",
     "sites": "id,name,operator\nA,Amberfield,3\n",
 }
 DECISIONS = """

@@ -125,6 +125,11 @@ def test_a_company_leads_to_its_subsidiaries_and_their_assets(library):
     assert library.search("Deepwell Boring", "sue").related == ["Amberfield"]
 
 
+def test_the_start_of_a_name_will_do_if_it_is_one_companys_and_has_capitals(library):
+    related = [library.search(f"news of {name}?", "sue", 1).related for name in ("Blue Sky", "blue sky", "Red Rock")]
+    assert related == [["Cloudtop", "Red Rock East"], [], []]
+
+
 def test_the_graph_leads_nowhere_that_its_user_could_not_go(own_library):
     assert own_library.search("Acme Holdings", "val").related == []
     own_library.decide("{name: operator, type: bigint}", "{name: operator, type: bigint, sensitivity: [pii_indirect]}")

@@ -1,6 +1,7 @@
 """Finds what hangs from the companies that a question names: their subsidiaries at any depth, and their assets."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,17 @@ class Related:
         return receipt.model_copy(update=update | {"warnings": [*receipt.warnings, *self.warnings]})
 
 
+def _begun_in(text: str, rows: Iterable[Sequence[str]]) -> list[str]:
+    """The nodes that it names by the first words of their label alone. Capitals tell those from ordinary words."""
+    begun: dict[str, set[str]] = defaultdict(set)
+    for key, label in rows:
+        words = words_of(label)
+        for count in range(2, len(words)) if key else ():
+            begun[" ".join(words[:count])].add(key)
+    named = Names((start, key) for start, keys in begun.items() if len(keys) == 1 for key in keys)
+    return named.mentioned_in(" ".join("x" if word[0].islower() else word for word in text.split()))
+
+
 def related_to(session: Session, shelf: Shelf, text: str) -> Related:
     """The graph is read through the session, so it leads nowhere that its user could not go."""
     if shelf.release is None or not session.policy(shelf).catalog.relationships:
@@ -51,7 +63,7 @@ def related_to(session: Session, shelf: Shelf, text: str) -> Related:
                         named_by_first_word(nodes.table.asset, nodes.id, nodes.label, words_of(text)), {}
                     ).rows
                 named = Names((name, key) for key, label in rows if key for name in (label, shortened(label)))
-                yield from ((entity, key) for key in named.mentioned_in(text))
+                yield from ((entity, key) for key in named.mentioned_in(text) or _begun_in(text, rows))
 
     for entity, key in list(starts())[:_MOST_STARTS]:
         with suppress(Refusal, UsageError):  # the search stands without it
