@@ -5,6 +5,7 @@ from datetime import date
 
 import modelled
 import pytest
+from scripted_model import calls, says, scripted
 from trading import SALES, total
 
 from onetruth import ConfigError, UsageError
@@ -26,6 +27,8 @@ TODAY = date(2025, 3, 5)
         ("QTD", "2025-01-01", "2025-03-05"),
         ("between March 1st, 2024 and 2024-04", "2024-03-01", "2024-04-30"),
         ("from Q2 to Q3 2024", "2024-04-01", "2024-09-30"),
+        ("up to the end of March 2024", None, "2024-03-31"),
+        ("since the start of last year", "2024-01-01", None),
         ("after 2023", "2024-01-01", None),
         ("before May 2024", None, "2024-04-30"),
     ],
@@ -66,7 +69,7 @@ def test_answers(trade, question, keeps):
     ("question", "unplaced"),
     [
         ("revenue in the US", "US"),  # a region, and a country
-        ("show US revenue", "US"),
+        ("show US deals", "US"),
         ("revenue in the us", "us"),
         ("REVENUE IN 2024", "IN"),
         ("revenue for Other", "Other"),
@@ -74,6 +77,8 @@ def test_answers(trade, question, keeps):
         ("revenue > 100", ">"),
         ("average revenue", "average"),
         ("how many takings", "how many"),
+        ("revenue volume", "volume"),
+        ("which regions had lower revenue", "lower"),
         ("total deal size", "total"),
         ("revenue per deal", "per"),
         ("revenue for Toys or in the EU", "EU"),
@@ -89,6 +94,8 @@ def test_answers(trade, question, keeps):
         ("was revenue down by region", "down by"),
         ("monthly revenue, descending", "descending"),
         ("share of deal size by region", "share"),
+        ("what share of revenue in the EU came in 2025", "share"),
+        ("share of revenue, Toys vs Tools", "share"),
         ("share of EU revenue from Toys", "share"),
         ("share of revenue by country in the EU", "share"),
         ("compare revenue by region 2024 to 2025", "2024 to 2025"),
@@ -114,6 +121,10 @@ def test_no_part_is_dropped_or_guessed(trade, question, unplaced):
         (
             "deals by region sorted by deals, lowest first",
             "select region, count(*) from sales group by 1 order by 2, 1",
+        ),
+        (
+            "deal volumes month by month",
+            "select date_trunc('month', sold_at)::date, count(*) from sales group by 1 order by 1",
         ),
         ("deals over time", "select date_trunc('month', sold_at)::date, count(*) from sales group by 1 order by 1"),
         ("Toys deals vs Tools deals", "select line, count(*) from sales where line like 'To%' group by 1 order by 1"),
@@ -200,8 +211,10 @@ def test_the_graph(tmp_path):
     assert reached("all subsidiaries of Acme Holdings") == ["2", "3", "4"]
     assert project.ask("a subsidiary of Acme Mining").status == "unanswered"
     assert "Give its ID" in project.ask("subsidiaries of Acme").text
-    walked = project.mcp().call("graph", {"entity": "company", "name": "3", "follow": ["subsidiary_of+"]})
-    assert sorted(row[0] for row in walked["rows"]) == ["1", "2"]
+    walk = calls("graph", {"entity": "company", "name": "3", "follow": ["subsidiary_of+"]})
+    with scripted(project, calls("graph", {}), walk, says("Two companies.")):
+        (walked,) = project.ask("Who is above the third?").results
+    assert sorted(row[0] for row in walked.rows) == ["1", "2"]
 
 
 def test_evaluation_tells_a_wrong_answer_from_none(own_trade):

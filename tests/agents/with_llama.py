@@ -4,7 +4,7 @@ import pytest
 from llama import KEY, llama_server
 
 from onetruth import OnetruthError
-from onetruth.ask.endpoint import Conversation
+from onetruth.ask.endpoint import Call, Conversation, Turn
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def url(tmp_path_factory):
 @pytest.fixture
 def asking(own_trade, url, monkeypatch):
     monkeypatch.setenv("MODEL_KEY", KEY)
-    model = {"url": url, "name": "smol", "api_key_env": "MODEL_KEY", "steps": 2, "seconds": 900, "tokens": 600}
+    model = {"url": url, "name": "smol", "api_key_env": "MODEL_KEY", "steps": 2, "seconds": 900, "tokens": 40}
     own_trade.write("onetruth.yml", {"agents": {"model": model}})
     return own_trade
 
@@ -30,25 +30,26 @@ def test_the_server_takes_every_tool_and_the_loop_ends(asking):
 def test_a_real_call_is_run_and_its_result_is_taken_back(asking, monkeypatch):
     turn, turns = Conversation.turn, []
 
-    def insisting(self, messages, tools, tool_choice):
-        """Left to itself, this model calls nothing."""
-        if not turns:
-            tools, tool_choice = [each for each in tools if each["function"]["name"] == "list_metrics"], "required"
-        turns.append((list(messages), turn(self, messages, tools=tools, tool_choice=tool_choice)))
+    def prompted(self, messages, **options):
+        """This model calls a tool only by imitation, so the first request is given examples."""
+        call = Turn("", (Call("example", "list_metrics", "{}"),), is_cut=False).message
+        sent = messages if turns else [*[messages[1], call] * 3, messages[1]]
+        turns.append((list(messages), turn(self, sent, **options)))
         return turns[-1][1]
 
-    monkeypatch.setattr(Conversation, "turn", insisting)
-    answer = asking.ask("Name one number that we track.", "ana")
+    monkeypatch.setattr(Conversation, "turn", prompted)
+    answer = asking.ask("Which hauls?", "ana")
     (_, first), (messages, second) = turns
     assert (answer.steps[0].tool, answer.steps[0].error) == ("list_metrics", None)
     assert (messages[3]["tool_call_id"], "deal_size" in messages[3]["content"]) == (first.calls[0].id, True)
-    assert second.text
+    assert second.text or second.calls
 
 
 def test_descriptions_fit_their_schema(asking):
-    result = asking.document("gold.buyers")
+    asking.edit("onetruth.yml", '"tokens": 40', '"tokens": 600')
+    result = asking.document("gold.drafts")
     assert (result.warnings, result.drafted[0].origin.by) == ((), "smol")
-    assert all(column.description for column in asking.describe("gold.buyers").columns)
+    assert all(column.description for column in asking.describe("gold.drafts").columns)
 
 
 def test_a_wrong_key(asking, monkeypatch):

@@ -145,8 +145,12 @@ def _some(names: list[str], more: int = 0) -> str:
 _FORMS: tuple[tuple[str, Callable[[Desk, Reply], str | None]], ...] = (
     (r"who (?:owns|is responsible for|is the (?:owner|steward) of) (.+)", _owner),
     (r"how (?:is|are) (.+) (?:calculated|computed|defined|derived)|how do we (?:calculate|define) (.+)", _calculation),
+    (r"how do (?:we|you) (?:work out|compute|measure) (.+)|what is the formula (?:for|of) (.+)", _calculation),
+    (r"what (?:feeds|is upstream of) (.+)", _origin),
+    (r"what does (.+) (?:contain|hold)|tell me about (.+)", _meaning),
     (r"where (?:does|do) (.+) come from|what is the (?:source|lineage) of (.+)", _origin),
-    (r"what (?:depends on|uses|reads) (.+)|what (?:breaks|is affected) if (?:i|we) (?:change|drop) (.+)", _readers),
+    (r"what (?:depends on|uses|reads|is downstream of) (.+)", _readers),
+    (r"what (?:breaks|is affected) if (?:i|we) (?:change|drop) (.+)", _readers),
     (r"what (?:breaks|is affected) if (.+) changes", _readers),
     (r"which (?:certified )?table (?:has|holds|should i use for) (.+)|where (?:can|do) i find (.+)", _where),
     (r"(?:what|which) tables? (?:are there|do we have) (?:about|for|on) (.+)", _where),

@@ -47,8 +47,8 @@ def reword(state: State, catalog: Catalog, name: str, texts: Mapping[str, str], 
         store.save({new.key: new} if is_kept else {each.key: None for each in earlier})
     return Reworded(
         subject=new.subject,
-        description=new.description and new.description.text,
-        explanation=new.explanation and new.explanation.text,
+        description=new.description.text if new.description else None,
+        explanation=new.explanation.text if new.explanation else None,
         replaced={field: old.text for field, text in texts.items() if (old := before[field]) and old.text != text},
         by=by,
         at=origin.at,

@@ -157,7 +157,7 @@ def _absent(session: Session, layer: Layer, plan: _Plan, result: QueryResult) ->
         )
         if not (dimension.asset and is_seen and condition.operator in ("=", "!=")):
             continue
-        if dimension_type(session, layer, dimension) == "VARCHAR":
+        if not dimension.grain and dimension_type(session, layer, dimension) == "VARCHAR":
             query = values_absent(dimension.asset, dimension.expression, condition.values)
             for value, near in session.query(query, {"metrics": ",".join(plan.metrics)}).rows:
                 hint = f' Did you mean "{near}"?' if near else ""

@@ -14,8 +14,9 @@ _GRAMMAR = {
     "filler": (
         "what|is|are|was|were|the|of|in|for|on|during|our|we|show|show me|show us|give me|give us|tell me|tell us|"
         "please|did|do|does|have|had|has|make|made|get|got|how much|with|from|to|at|through|via|there|been|"
-        "can you|could you|can i|may i|i want|i need|i'd like|i would like|to see|see|a|an|get me|with us|all time|do we have|"
-        "came|come|bring in|brought in|took|take|took in|take in|that|break down|how did|how do|how does|whole of"
+        "can you|could you|can i|may i|i want|i need|i'd like|i would like|to see|see|a|an|get me|with us|all time|"
+        "came|come|bring in|brought in|took|take|took in|take in|that|break down|how did|how do|how does|whole of|"
+        "how was|how were|how big is|how big was|everything"
     ),
     # These are fillers too, but a dimension may have them as values: a status can be "placed".
     "soft": (
@@ -40,9 +41,9 @@ _GRAMMAR = {
     "or": "or",
     "versus": "vs|versus|compared to|compared with|compare to|compare with|against",
     "not": "not|non|but not|excluding|exclude|except|outside|without|other than|apart from",
-    "highest": "top|highest|most|largest|biggest|best|greatest",
-    "lowest": "bottom|lowest|least|fewest|smallest|worst",
-    "count": "how many|number of|count of|count",
+    "highest": "top|highest|most|largest|biggest|best|greatest|strongest",
+    "lowest": "bottom|lowest|least|fewest|smallest|worst|weakest",
+    "count": "how many|number of|count of|count|volume",
     "total": "total|sum of|overall|combined|together|altogether|in all",
 }
 _EVERY = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}
@@ -71,6 +72,7 @@ def lexicon(layer: Layer, dimensions: Sequence[Dimension] = ()) -> dict[Phrase, 
     """Later meanings replace earlier ones, so a project's own words win."""
     found = {_phrase(text): Part(kind) for kind, listed in _GRAMMAR.items() for text in listed.split("|")}
     found |= {(word,): Part("every", (grain,)) for word, grain in (*_EVERY.items(), ("annual", "year"))}
+    found |= {(grain, "by", grain): Part("every", (grain,)) for grain in DAY_AND_UP}
     split: dict[Phrase, list[Dimension]] = defaultdict(list)
     for each in (each for each in dimensions if each.name != TIME):
         for phrase in {_phrase(text) for text in (each.name, each.element, *each.words)}:

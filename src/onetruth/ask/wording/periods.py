@@ -76,6 +76,7 @@ def _period(text: str, today: date) -> Period | None:
         first = _plain(opening, today)
         if first and last and first.start and last.start and first.start <= last.start:
             return Period(first.start, last.end, is_range=True)
+    text = re.sub("^(until|up to) the end of |^(since) the (?:start|beginning) of ", r"\1\2 ", text)
     bounded = re.fullmatch(r"(since|after|before|until|up to) (.+)|from (.+) onwards?", text)
     if not (bounded and (edge := _plain(bounded[2] or bounded[3], today)) and edge.start and edge.end):
         return None

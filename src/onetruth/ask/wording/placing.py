@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from onetruth.ask.wording.parts import Part, number_in
 from onetruth.ask.wording.periods import Period
-from onetruth.ask.wording.rephrasing import rephrased
+from onetruth.ask.wording.rephrasing import asks_of_period, rephrased
 from onetruth.ask.wording.words import singular
 from onetruth.metrics.layer import Dimension
 
@@ -16,6 +16,8 @@ _SPLITS = ("dimension", "grain", "every")
 _LOOSE = ("from", "through", "to", "with")
 """Before a period, each of these can mean several things."""
 _ONE_RANKING = 'a ranking is of one dimension by one metric, as in "top 3 regions by sales"'
+_AFTER = ("count", "volume")
+"""As in "order count"."""
 _NOTHING = Part("nothing")
 
 
@@ -62,6 +64,7 @@ class _Placer:
             elif part.is_doubtful or part.kind not in ("filler", "soft", "total"):
                 self._parts.append(replace(part, after_comma=part.after_comma or before.after_comma))
                 self._apart.append(before.kind in ("filler", "soft"))
+        self._asks_of_period = asks_of_period(parts)
         self._count()
         self._name_values()
         self._sorting()
@@ -99,7 +102,7 @@ class _Placer:
                 self.placement.counts.append((self._at(index), self._at(index + 1).names[0]))
                 self._drop(index)
                 self._parts[index] = replace(self._parts[index], is_counted=True)
-            elif self._at(index - 1).kind == "metric" and self._at(index).text.lower() == "count":
+            elif self._at(index - 1).kind == "metric" and singular(self._at(index).text.lower()) in _AFTER:
                 self.placement.counts.append((self._at(index), self._at(index - 1).names[0]))
                 self._drop(index)
                 self._parts[index - 1] = replace(self._parts[index - 1], is_counted=True)
@@ -234,7 +237,7 @@ class _Placer:
         is_one = len(singular(noun)) >= len(noun) - noun.endswith("e")
         word = self._at(ranks[0])
         placement.rank = word.kind
-        if word.text.lower() in ("best", "worst"):
+        if word.text.lower() in ("best", "worst", "strongest", "weakest"):
             placement.notes.append(f'"{word.text}" is read as the {word.kind}.')
         if self._at(ranks[0] + 1).kind == "metric":
             placement.superlative = (word, self._at(ranks[0] + 1))
@@ -245,16 +248,23 @@ class _Placer:
         if self._all("trend") and not self._all("grain", "every"):
             placement.by.insert(0, "month")
         for index in self._all("share"):
-            # Of anything more, it is not clear what is the part and what the whole.
-            is_one = len({*placement.by, *(each.name for each in placement.wanted)}) == 1 == len(self._all("metric"))
-            is_of_metric = "metric" in (self._at(index + 1).kind, self._at(index - 1).kind)
-            is_split = not self._all("grain", "every", "trend") and not (placement.wanted and self._all("dimension"))
-            if is_one and is_of_metric and is_split and not (placement.excluded or placement.rank or placement.periods):
+            if self._is_one_share(index):
                 placement.share = self._at(index)
             else:
                 self._fail(self._at(index), 'ask for one share, as in "share of sales by region"')
         if self._all("compare") and placement.period and placement.period.is_range and not self._all("grain", "every"):
             self._fail(self._at(self._all("period")[0]), 'to compare two periods, write "vs" between them')
+
+    def _is_one_share(self, index: int) -> bool:
+        """Of anything more, it is not clear what is the part and what the whole."""
+        placement, after = self.placement, index + 1 + (self._at(index + 1).kind == "period")
+        return (
+            len({*placement.by, *(each.name for each in placement.wanted)}) == 1 == len(self._all("metric"))
+            and "metric" in (self._at(after).kind, self._at(index - 1).kind)
+            and not self._all("grain", "every", "trend", "versus", "compare")
+            and not (placement.wanted and self._all("dimension"))
+            and not (placement.excluded or placement.rank or placement.periods or self._asks_of_period)
+        )
 
     def _small_words(self) -> None:
         for index, part in enumerate(self._parts):

@@ -7,11 +7,18 @@ from onetruth.ask.wording.parts import Part, number_in
 
 _COMPARED = ("value", "period")
 _RANKS = ("highest", "lowest")
+_VERBS = ("is", "are", "was", "were", "came", "come", "make", "made", "get", "got", "take", "took")
 _FILLERS = ("filler", "soft")
 
 
 def rephrased(parts: Sequence[Part]) -> list[Part]:
     return _metric_first(_with_as_versus(_what_as_which(_broken_down(_counted(parts)))))
+
+
+def asks_of_period(parts: Sequence[Part]) -> bool:
+    """In "what share of sales in EMEA were in 2025", the period is the part, and EMEA the whole."""
+    verbs = (at for at, part in enumerate(parts) if part.kind == "soft" or part.text.lower() in _VERBS)
+    return any(_next(parts, at) == "period" for at in verbs)
 
 
 def _counted(parts: Sequence[Part]) -> list[Part]:

@@ -35,7 +35,7 @@ class DimensionValues:
             # SQL compared letters and digits alone, and 1.5 is not 15.
             if (phrase := keys(words_of(called))) in phrases and value not in found[phrase].get(dimension, ()):
                 found[phrase][dimension] = (*found[phrase].get(dimension, ()), value)
-        return {plurals[phrase]: values for phrase, values in found.items() if phrase in plurals} | dict(found)
+        return {**{plurals[phrase]: values for phrase, values in found.items() if phrase in plurals}, **found}
 
     def near(self, text: str) -> list[str]:
         found = self._read(lambda asset, expressions: values_near(asset, expressions, text, 3))
