@@ -20,9 +20,10 @@ demo: install
 # A few tests need these programs. Where neither they nor micromamba are to be had those skip, which fails in CI.
 $(BIN)/actionlint: PACKAGE := actionlint
 $(BIN)/initdb: PACKAGE := postgresql
+$(BIN)/weed: PACKAGE := seaweedfs
 $(BIN)/llama-server: PACKAGE := llama.cpp
 $(BIN)/llama-server: BUILD := =*=cpu*
-$(BIN)/actionlint $(BIN)/initdb $(BIN)/llama-server: | $(INSTALLED)
+$(BIN)/actionlint $(BIN)/initdb $(BIN)/llama-server $(BIN)/weed: | $(INSTALLED)
 	if ! command -v $(@F) >/dev/null && command -v micromamba >/dev/null; then \
 		micromamba create --yes --quiet --prefix $(CURDIR)/.venv/$(PACKAGE) --channel conda-forge '$(PACKAGE)$(BUILD)' \
 		&& ln -sf ../$(PACKAGE)/bin/$(@F) $@; fi
@@ -33,7 +34,7 @@ $(CLIENTS): tests/clients/requirements.lock | $(INSTALLED)
 	$(@D)/bin/python -m pip install --quiet --requirement $<
 	touch $@
 
-test: install $(CLIENTS) $(BIN)/actionlint $(BIN)/initdb
+test: install $(CLIENTS) $(BIN)/actionlint $(BIN)/initdb $(BIN)/weed
 	$(BIN)/pytest --numprocesses auto --dist loadscope
 
 # Apart from `test`, because it downloads a language model and a server for it.
