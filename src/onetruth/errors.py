@@ -23,6 +23,10 @@ class StorageError(OnetruthError):
     """The lake or the state database cannot be read or written."""
 
 
+class SourceError(OnetruthError):
+    """Another system that a source reads is down, or cannot be read as it is set up. The message holds no secret."""
+
+
 class Refusal(OnetruthError):
     """An audit, a contract or a policy said no."""
 

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from onetruth.config.checks import Check
 from onetruth.config.labels import Tag, Tier
+from onetruth.config.live import LIVE_KINDS, STREAM_KINDS, Postgres, Pull, with_defaults_of_kind
 from onetruth.config.search import DocumentLimits, as_source_of_documents, parser_version
 from onetruth.config.units import Duration
 from onetruth.errors import suggest
@@ -200,8 +201,12 @@ class Expect(Value):
 
 class Source(Value):
     name: str
-    kind: Literal["files", "documents"] = "files"
-    path: str
+    kind: Literal["files", "documents", "postgres", "database"] = "files"
+    path: str = ""
+    postgres: Postgres | None = None
+    database: Pull | None = None
+    retries: int = Field(default=3, ge=0, le=10)
+    """How often a system that cannot be reached is tried again."""
     mode: Mode = "append"
     key: tuple[str, ...] = ()
     newest_by: str | None = None
@@ -232,6 +237,18 @@ class Source(Value):
         return self.name.partition(".")[2]
 
     @property
+    def is_live(self) -> bool:
+        return self.kind in LIVE_KINDS
+
+    @property
+    def is_stream(self) -> bool:
+        return self.kind in STREAM_KINDS
+
+    @property
+    def takes_deletes(self) -> bool:
+        return self.is_live and self.mode == "merge"
+
+    @property
     def bronze(self) -> str:
         return f"bronze.{self.system}__{self.table}".lower()
 
@@ -244,7 +261,7 @@ class Source(Value):
         """A hash of everything that decides which rows of a batch are accepted, and with what values."""
         labels = {"description", "attribute", "sensitivity", "previous_names", "on_erase"}
         columns = [column.model_dump(exclude=labels, exclude_defaults=True) for column in self.columns]
-        return digest(self.key, self.newest_by, columns)
+        return digest(self.key, self.newest_by, columns, *["deletes"] * self.takes_deletes)
 
     @property
     def read_key(self) -> str:
@@ -253,7 +270,8 @@ class Source(Value):
 
     @model_validator(mode="before")
     @classmethod
-    def _fixed_for_documents(cls, given: object) -> object:
+    def _fixed_by_kind(cls, given: object) -> object:
+        given = with_defaults_of_kind(given) if isinstance(given, dict) else given
         if isinstance(given, dict) and given.get("kind") == "documents":
             return as_source_of_documents(given)
         if isinstance(given, dict) and given.get("limits", {}) not in ({}, DocumentLimits().model_dump()):
@@ -281,6 +299,10 @@ class Source(Value):
                     raise ValueError(f'{self.name} has no column "{name}" to check.{suggest(name, names)}')
             if [other.label for other in self.checks].count(check.label) > 1:
                 raise ValueError(f"{self.name} has two checks named {check.label}. Give one a name of its own.")
+        if self.postgres and (self.mode != "merge" or self.newest_by):
+            raise ValueError(f"{self.name} follows its table in commit order, so it takes no mode and no newest_by.")
+        if self.mode == "replace" and self.is_stream:
+            raise ValueError(f"{self.name} is of kind {self.kind}, whose mode is append or merge.")
         if self.mode == "merge" and not self.key:
             raise ValueError(f"{self.name} is in merge mode, which keeps the newest row per key. Give it a key.")
         if self.newest_by and self.mode != "merge":

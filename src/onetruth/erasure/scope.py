@@ -72,7 +72,7 @@ class Scope:
         for column in self._released_columns(source):
             columns.setdefault(column.name, column)
         keys = (c.stored.assets[source.silver].key for c in self.currents if source.silver in c.stored.assets)
-        key = source.key if source.path else next(keys, ())
+        key = source.key if source.path or source.is_live else next(keys, ())
         whole = source.model_copy(update={"columns": tuple(columns.values()), "key": key})
         return mapped(
             whole, {name: found for (asset, name), found in self.attributes.items() if asset == source.silver}

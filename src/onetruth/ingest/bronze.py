@@ -15,7 +15,16 @@ from onetruth.ingest.formats.layout import FileColumn, Layout, Reading, Split
 from onetruth.ingest.scratch import about, scratch_folder
 from onetruth.values import Value
 
-__all__ = ["SYSTEM_COLUMNS", "BronzeFile", "FileColumn", "Layout", "Stamp", "read_into_bronze", "write_bronze"]
+__all__ = [
+    "OPERATION",
+    "SYSTEM_COLUMNS",
+    "BronzeFile",
+    "FileColumn",
+    "Layout",
+    "Stamp",
+    "read_into_bronze",
+    "write_bronze",
+]
 
 SYSTEM_COLUMNS = (
     Column(name="_source_system", type="VARCHAR"),
@@ -26,6 +35,8 @@ SYSTEM_COLUMNS = (
     Column(name="_payload", type="VARCHAR"),
     Column(name="_fault", type="VARCHAR"),
 )
+OPERATION = Column(name="_op", type="VARCHAR")
+"""What a live source's row says has happened: read, insert, update, delete or truncate."""
 
 
 class Stamp(Value):

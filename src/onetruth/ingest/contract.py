@@ -15,7 +15,7 @@ from onetruth.engines.duckdb.loading.writing import group_size_of
 from onetruth.engines.duckdb.parquet import scan
 from onetruth.engines.duckdb.types import for_storage, parse_type
 from onetruth.errors import Refusal
-from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
+from onetruth.ingest.bronze import OPERATION, SYSTEM_COLUMNS, Layout
 from onetruth.ingest.conventions import Doubt, is_written_by_program, settle
 from onetruth.ingest.matching import locate, missing
 from onetruth.ingest.scratch import about, scratch_folder
@@ -40,6 +40,11 @@ def silver_columns(source: Source) -> tuple[Column, ...]:
     return (*typed, system["_batch_id"], system["_line"], system["_loaded_at"])
 
 
+def accepted_columns(source: Source) -> tuple[Column, ...]:
+    """Deletes are among a batch's accepted rows, until the merge applies them."""
+    return (*silver_columns(source), *[OPERATION] * source.takes_deletes)
+
+
 def apply_contract(
     database: Database,
     bronze: Path,
@@ -52,15 +57,16 @@ def apply_contract(
     rejected: Path,
 ) -> Verdict:
     """Writes `accepted`, and `rejected` if any row is. Refuses a batch that cannot be typed as a whole."""
-    rows, silver = scan(columns, [bronze]), silver_columns(source)
+    rows, silver = scan(columns, [bronze]), accepted_columns(source)
+    events = source.takes_deletes and OPERATION in columns
     with about(name):
         rules, group = _rules(database, rows, layout, source), group_size_of(database, bronze)
-        count = verdicts.write_if_plain(database, cells(rows, rules), rules, silver, accepted, group)
+        count = verdicts.write_if_plain(database, cells(rows, rules, events=events), rules, silver, accepted, group)
         if count is not None:
             return Verdict(accepted=count, rejected=0)
         rules = _settled(database, rows, layout, rules)
         query = verdicts.judged(
-            cells(rows, rules, _raw(layout)), rules, "document" if layout.format == "document" else "row"
+            cells(rows, rules, _raw(layout), events), rules, "document" if layout.format == "document" else "row"
         )
         shared = {
             "source": source.name,
@@ -111,4 +117,4 @@ def _is_there(database: Database, rows: str, place: Place) -> bool:
 
 def _raw(layout: Layout) -> str:
     names = [] if layout.is_json else [column.name for column in layout.columns]
-    return raw_text(names, None if layout.format == "parquet" else layout.delimiter or "", layout.empty_fields)
+    return raw_text(names, None if layout.is_typed else layout.delimiter or "", layout.empty_fields)

@@ -46,7 +46,7 @@ class Doubt:
 
 def is_written_by_program(layout: Layout) -> bool:
     """Whether 1.234 has a decimal point unless the file shows otherwise. Decimal commas come with other delimiters."""
-    return layout.delimiter == "," or layout.is_json or layout.format == "parquet"
+    return layout.delimiter == "," or layout.is_json or layout.is_typed
 
 
 def settle(database: Database, bronze: str, layout: Layout, rules: Sequence[Rule]) -> list[Rule | Doubt]:

@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from onetruth.config.live import TABLE_KINDS
 from onetruth.config.sources import Source
 from onetruth.engines.columns import Column
 from onetruth.errors import Refusal
 from onetruth.failures import Failure
 from onetruth.ingest.arrivals import as_published, current_batches
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
-from onetruth.ingest.expectations import unmet_expectation
+from onetruth.ingest.expectations import Expectation
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.scoring import score_delivery
+from onetruth.ingest.streams import as_stream, since_reset
 from onetruth.lake.dead_letters import DEAD_LETTERS, point_dead_letters
 from onetruth.lake.files import flush, removed_on_failure
 from onetruth.lake.tables import point_live
@@ -28,7 +30,7 @@ class Supply:
     batches: tuple[Batch, ...]
     derivations: tuple[Derivation, ...]
     failures: tuple[Failure, ...]
-    """Why it cannot be published. If there are none, each batch has its derivation."""
+    """Why it cannot be published. If there are none, each batch from the last reset on has its derivation."""
     retracted: tuple[int, ...]
     """The batches that were withdrawn, or read again under other options."""
 
@@ -61,22 +63,26 @@ def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Sup
         intake.warnings.append(f"The changed read options of {source.name} do not apply here: only production lands.")
     known = batches.derivations_under(intake.lake.state, source.contract_key, intake.environment)
     derivations, problems = [], []
-    for batch in current:
+    counting = since_reset(current)
+    expectation, contract = Expectation(source), source
+    if source.is_stream and any(batch.id not in known for batch in counting):
+        contract = as_stream(source, counting)
+    for batch in counting:
         derivation = known.get(batch.id)
         try:
-            derivation = derivation or _apply(intake, source, batch, columns)
+            derivation = derivation or _apply(intake, source, batch, columns, contract)
         except Refusal as refusal:
             problem: str | None = str(refusal)
         else:
             derivations.append(derivation)
-            problem = unmet_expectation(source, batch.path, derivation.accepted + batch.erased, derivation.rejected)
+            problem = expectation.unmet(batch.path, derivation.accepted + batch.erased, derivation.rejected)
             if problem and derivation.rejected:
                 query = f"select line, reason from {DEAD_LETTERS} where batch_id = {batch.id}"
                 problem += f'\nSee why: onetruth sql "{query}"'
         if batch.id not in known:
             score_delivery(intake, source, batch, derivation, is_met=not problem)
         if problem:
-            problems.append(f"{problem}\nTo go on without this delivery: onetruth withdraw {batch.id}")
+            problems.append(f"{problem}\n{_way_on(source, batch)}")
     if not current and source.expect.min_rows:
         problems.append(_nothing_landed(intake, source, bool(ledger)))
     failures = (Failure(kind="delivery", asset=source.silver, message=text, owner=source.owner) for text in problems)
@@ -85,7 +91,13 @@ def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Sup
     return Supply(source, columns, tuple(current), tuple(derivations), tuple(failures), tuple(retracted))
 
 
-def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Column]) -> Derivation:
+def _way_on(source: Source, batch: Batch) -> str:
+    if source.kind in TABLE_KINDS:
+        return f"To go on from the table as it is now: onetruth source copy {source.name}"
+    return f"To go on without this delivery: onetruth withdraw {batch.id}"
+
+
+def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Column], contract: Source) -> Derivation:
     from onetruth.ingest.contract import Occasion, apply_contract
 
     if not batch.file:
@@ -98,7 +110,7 @@ def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Colum
     with removed_on_failure(*outputs), intake.timed(source.silver):
         layout = Layout.model_validate(batch.layout)
         verdict = apply_contract(
-            intake.database(), lake.path(batch.file), columns, layout, batch.path, source, occasion, *outputs
+            intake.database(), lake.path(batch.file), columns, layout, batch.path, contract, occasion, *outputs
         )
         for output in outputs[: 2 if verdict.rejected else 1]:
             flush(output)
@@ -120,6 +132,8 @@ def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Colum
 def _nothing_landed(intake: Intake, source: Source, ever: bool) -> str:
     if ever:
         cause = "every delivery has been withdrawn. Deliver a file"
+    elif intake.environment == PRODUCTION and source.is_live:
+        cause = "nothing has come from it yet. Bring it up"
     elif intake.environment == PRODUCTION:
         cause = f"no file matches {source.path}. Deliver a file, correct the path"
     else:

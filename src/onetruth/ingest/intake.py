@@ -23,6 +23,8 @@ class Intake:
     warnings: list[str] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
     """The engine time that each asset has taken."""
+    source_errors: dict[str, str] = field(default_factory=dict)
+    """Why each source that could not be read was passed over."""
 
     @property
     def stamp(self) -> RunStamp:

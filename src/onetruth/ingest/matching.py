@@ -56,7 +56,7 @@ def missing(layout: Layout, absent: Sequence[ContractColumn], used: Sequence[Pla
     cause = f"no record has the {what} {names}" if layout.is_json else f"is missing the {what} {names}"
     taken = {place.column for place in used} | {path[0] for place in used for path in place.paths}
     spare = {snake_case(c.header): c.header for c in layout.columns if not taken & {c.name, c.header}}
-    if not any(taken) and not layout.is_json and layout.format != "parquet":
+    if not any(taken) and not layout.is_json and not layout.is_typed:
         headless = any(map(is_figure, spare.values()))
         advice = "If it has no header, set read.header_row to 0" if headless else "Check that it is the right file"
         return Refusal(f"{cause}: its header has none of the contract's. {advice}, or check read.delimiter.")

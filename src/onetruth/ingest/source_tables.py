@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from onetruth.engines.duckdb.parquet import scan
-from onetruth.engines.duckdb.relations import newest_per_key
-from onetruth.ingest.contract import silver_columns
+from onetruth.engines.duckdb.relations import newest_per_key, without_deletes
+from onetruth.ingest.contract import accepted_columns, silver_columns
 from onetruth.ingest.deriving import Supply
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.quarantining import SourceQuarantine, quarantine_rows
@@ -98,6 +98,13 @@ def _holds_the_same(previous: Asset, held: Quarantine | None, batches: Sequence[
     return all(before.get(batch) == now.get(batch) for batch in set(previous.batches) & set(batches))
 
 
+def _adds_to(previous: Asset, supply: Supply) -> bool:
+    """A merged table has forgotten its deletes, which by `newest_by` may be newer than a row that comes late."""
+    merged = set(previous.batches)
+    is_reset = any(batch.resets and batch.id not in merged for batch in supply.batches)
+    return not is_reset and not (supply.source.takes_deletes and supply.source.newest_by)
+
+
 def _silver(intake: Intake, supply: Supply, previous: Asset | None, grown: bool) -> Table:
     lake, source = intake.lake, supply.source
     columns = silver_columns(source)
@@ -108,10 +115,18 @@ def _silver(intake: Intake, supply: Supply, previous: Asset | None, grown: bool)
 
     intake.progress(f"Merging {source.name}")
     # The last table lacks the rows that were in quarantine.
-    if grown and previous and before and not (previous.quarantine and previous.quarantine.rows):
+    if (
+        grown
+        and previous
+        and before
+        and not (previous.quarantine and previous.quarantine.rows)
+        and _adds_to(previous, supply)
+    ):
         merged = set(previous.batches)
         files = [*before.files, *(d.accepted_file for d in supply.derivations if d.batch_id not in merged)]
     arrival = {batch.id: place for place, batch in enumerate(supply.batches)}
-    newest = newest_per_key(scan(columns, list(map(lake.path, files))), source.key, source.newest_by, arrival)
+    versions = scan(accepted_columns(source), list(map(lake.path, files)))
+    newest = newest_per_key(versions, source.key, source.newest_by, arrival)
+    newest = without_deletes(newest) if source.takes_deletes else newest
     file, rows = write_data_file(lake, intake.database(), source.silver, newest, columns)
     return table_of(lake, source.silver, columns, [file], rows, before)

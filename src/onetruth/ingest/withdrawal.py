@@ -5,6 +5,7 @@ from datetime import datetime
 from posixpath import normpath
 from typing import Literal
 
+from onetruth.config.live import TABLE_KINDS
 from onetruth.config.sources import Source
 from onetruth.errors import UsageError
 from onetruth.ingest.arrivals import current_batches
@@ -53,6 +54,11 @@ def withdraw(lake: Lake, sources: Sequence[Source], which: int | str, progress: 
         chosen = _choose(before, str(batch.id))
         if chosen.status == "withdrawn":
             raise UsageError(f"Batch {chosen.batch} ({chosen.file}) is withdrawn already.")
+        if any(source.name == chosen.source and source.kind in TABLE_KINDS for source in sources):
+            raise UsageError(
+                f"Without batch {chosen.batch}, {chosen.source} would be in a state that its table never had. "
+                f"To go on from the table as it is now: onetruth source copy {chosen.source}"
+            )
         if chosen.status == "removed":
             raise UsageError(f"{chosen.file} has left its folder, and is in no table. To have it back, put it back.")
         batches.save_batches(state, batch.model_copy(update={"withdrawn": True}))

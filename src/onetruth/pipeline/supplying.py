@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 
+from onetruth.config.sources import Source
 from onetruth.errors import Refusal
 from onetruth.failures import Failure
 from onetruth.ingest.deriving import Supply, derive
@@ -29,7 +30,7 @@ def land(context: Context) -> tuple[list[Batch], list[Supply]]:
     if context.request.environment == PRODUCTION:
         for source in sources:
             started = perf_counter()
-            if new := Landing(context.intake, source).land(context.outside.hashes):
+            if new := _land(context, source):
                 context.intake.spend({source.bronze: perf_counter() - started})
                 landed += new
         describe_bronze(context)
@@ -41,6 +42,14 @@ def land(context: Context) -> tuple[list[Batch], list[Supply]]:
         tables = releases.assets_named(context.lake.state, context.production, [source.silver for source in sources])
         pinned = {table.name: table.batches for table in tables if table.kind == "source"}
     return landed, derive(context.intake, sources, pinned)
+
+
+def _land(context: Context, source: Source) -> list[Batch]:
+    if not source.is_live:
+        return Landing(context.intake, source).land(context.outside.hashes)
+    from onetruth.ingest.live.following import land_waiting
+
+    return land_waiting(context.intake, source)
 
 
 def advance(

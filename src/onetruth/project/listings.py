@@ -131,7 +131,8 @@ def status(lake: Lake, environment: str) -> Status:
         )
         published = assets[source.silver].batches if source.silver in assets else ()
         standing = [d for d in deliveries(lake, [source]) if d.status in ("current", "refused")] if held else []
-        waiting = [a.path for a in find_arrivals(lake.project, source, hashes) if held.get(a.path) != a.content_hash]
+        arrivals = [] if source.is_live else find_arrivals(lake.project, source, hashes)
+        waiting = [a.path for a in arrivals if held.get(a.path) != a.content_hash]
         unpublished = [delivery.file for delivery in standing if delivery.batch not in published]
         sources.append(SourceStatus(name=source.name, batches=len(published), waiting=waiting, unpublished=unpublished))
     return Status(

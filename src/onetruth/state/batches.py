@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import delete, func, insert, select, update
 
+from onetruth.engines.columns import Column
 from onetruth.state.database import State, values
 from onetruth.state.records import PRODUCTION, Batch, Derivation
 from onetruth.state.schema import batches, derivations
@@ -28,6 +29,15 @@ def batches_by_id(state: State, numbers: Iterable[int]) -> list[Batch]:
                 select(batches.c.body).where(batches.c.id.in_(wanted[start : start + 10_000])).order_by(batches.c.id),
             )
         ]
+
+
+def bronze_columns(state: State, source: str) -> tuple[Column, ...]:
+    """Columns are only ever added, so the last batch that has any has them all."""
+    query = select(batches.c.body).where(batches.c.source == source).order_by(batches.c.id.desc()).limit(1)
+    with state.reading() as connection:
+        last = [Batch.model_validate_json(body) for body in values(connection, query)]
+    read = last if last and last[0].columns else ledger(state, source)
+    return max((batch.columns for batch in read), key=len, default=())
 
 
 def next_batch_id(state: State) -> int:

@@ -170,6 +170,8 @@ class Batch(Value):
     """The delivery's rows that an erasure removed or kept out. `rows` does not count them."""
     purged: tuple[str, ...] = ()
     """The ended licences whose content it was stripped of."""
+    resets: bool = False
+    """Whether Silver starts again from it, as after a TRUNCATE or a fresh copy."""
 
 
 class Derivation(Value):

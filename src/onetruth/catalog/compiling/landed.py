@@ -7,7 +7,20 @@ from onetruth.catalog.model import ColumnId, Edge
 from onetruth.config.sources import Source
 
 # The system columns that hold nothing of the delivery's. `_payload` and `_fault` do.
-STAMPS = frozenset({"_source_system", "_batch_id", "_loaded_at", "_row_hash", "_line"})
+STAMPS = frozenset(
+    {
+        "_source_system",
+        "_batch_id",
+        "_loaded_at",
+        "_row_hash",
+        "_line",
+        "_op",
+        "_lsn",
+        "_xid",
+        "_committed_at",
+        "_unchanged",
+    }
+)
 
 
 def link_loaded_sources(draft: Draft) -> None:

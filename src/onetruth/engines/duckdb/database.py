@@ -48,6 +48,17 @@ class Database:
         """The columns that `query` gives, without running it."""
         return tuple(Column(name=name, type=kind) for name, kind, *_ in self.run(f"describe (\n{query}\n)"))
 
+    @contextmanager
+    def viewing(self, table: object) -> Iterator[str]:
+        """A query for the rows of an Arrow table."""
+        name = f"arrow_{id(table)}"
+        with translated():
+            self.connection.register(name, table)
+        try:
+            yield f"select * from {name}"
+        finally:
+            self.connection.unregister(name)
+
     def branch(self, home: str) -> Self:
         """Another connection to the same tables, on which names lead to the database `home`."""
         branch = copy.copy(self)

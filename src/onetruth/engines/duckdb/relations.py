@@ -138,6 +138,10 @@ def newest_per_key(rows: str, key: Sequence[str], newest_by: str | None, arrival
     )
 
 
+def without_deletes(events: str) -> str:
+    return f"select * from ({events}) where _op is distinct from 'delete'"
+
+
 def repeated_keys(rows: str, key: Sequence[str]) -> str:
     """The rows whose key another row has too."""
     names = identifiers(key)

@@ -25,7 +25,7 @@ class FileColumn(Value):
 class Layout(Value):
     """How a delivery was read. With its Bronze rows, this is all that a contract needs. It holds no cell's value."""
 
-    format: Format | Literal["document"]
+    format: Format | Literal["document", "table"]
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
@@ -38,6 +38,11 @@ class Layout(Value):
     @property
     def is_json(self) -> bool:
         return self.format in ("json", "jsonl")
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether its cells were values before they were text."""
+        return self.format in ("parquet", "table")
 
 
 @dataclass(frozen=True)

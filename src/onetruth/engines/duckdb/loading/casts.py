@@ -49,7 +49,7 @@ _TYPES = {
     **dict.fromkeys(NUMBERS, _Type(numbers.is_plain, numbers.read, numbers.plain_value)),
     **dict.fromkeys(DATES, _Type(moments.is_plain, moments.read)),
     "time": _Type(moments.is_plain, moments.read_time),
-    "boolean": _Type(lambda rule, text: f"{text} in ('true', 'false', 'TRUE', 'FALSE')", _read_boolean),
+    "boolean": _Type(lambda rule, text: f"{text} in ('true', 'false', 'TRUE', 'FALSE', 't', 'f')", _read_boolean),
     "uuid": _Type(lambda rule, text: matches(text, UUID), _read_uuid),
     "json": _Type(lambda rule, text: f"json_valid({text})", _rejecting(lambda rule: "is not valid JSON")),
     "varchar": _Type(_is_short, _rejecting(lambda rule: f"is longer than {rule.kind.size} characters")),

@@ -9,16 +9,26 @@ from onetruth.engines.duckdb.loading.rules import Rule, trimmed
 from onetruth.engines.duckdb.quoting import identifier, literal
 
 
-def cells(bronze: str, rules: Sequence[Rule], raw: str = NO_TEXT) -> str:
-    """A query for the system columns, `_raw`, and the text for each rule as `t0`, `t1` and so on."""
+def cells(bronze: str, rules: Sequence[Rule], raw: str = NO_TEXT, events: bool = False) -> str:
+    """A query for the system columns, `_raw`, and the text for each rule as `t0`, `t1` and so on.
+
+    With `events`, a delete gives only the columns that every row needs: its old values must not get it rejected.
+    """
     paths = list(dict.fromkeys(path for rule in rules for path in rule.place.paths))
     source = f"select *, case when _fault is null then _payload end as _record from ({bronze})"
     if paths:
         pointers = ", ".join(map(records.pointer, paths))
         source = f"select *, json_extract_string(_record, [{pointers}]) as _values from ({source})"
     rough = {path: f"_values[{number}]" for number, path in enumerate(paths, 1)}
-    texts = ", ".join(f"{_text(rule, rough)} as t{number}" for number, rule in enumerate(rules))
-    return f"select _batch_id, _line, _loaded_at, _row_hash, _fault, _record, {raw} as _raw, {texts} from ({source})"
+    texts = [
+        f"case when _op is distinct from 'delete' then {text} end" if events and not rule.required else text
+        for rule in rules
+        for text in [_text(rule, rough)]
+    ]
+    named = ", ".join(f"{text} as t{number}" for number, text in enumerate(texts))
+    system = f"_batch_id, _line, _loaded_at, {'_op' if events else f'{NO_TEXT} as _op'}, _row_hash, _fault, _record"
+    is_row = " where _op is distinct from 'truncate'" if events else ""
+    return f"select {system}, {raw} as _raw, {named} from ({source}){is_row}"
 
 
 def _text(rule: Rule, rough: dict[tuple[str, ...], str]) -> str:

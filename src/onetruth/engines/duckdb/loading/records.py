@@ -42,7 +42,7 @@ def checked_records(database: Database, rows: str, most_keys: int) -> Checked:
         faults.append(f"when not {is_object} then 'is not a JSON object'")
     if repeated:
         faults.append("when len(json_keys(payload)) > list_unique(json_keys(payload)) then 'has the same key twice'")
-    query = f"select line, payload, case {' '.join(faults)} end as fault from ({rows})"
+    query = f"select * replace (case {' '.join(faults)} end as fault) from ({rows})"
     return Checked(query, tuple(names or ()), sound, broken)
 
 

@@ -1,6 +1,7 @@
 """Queries for the rows of a delivery, and the writing of them as Bronze.
 
 Every query here gives `line`, `payload` and `fault`, then the cells as text in `c0`, `c1` and so on, in file order.
+Any column whose name begins with _ goes to the system column of that name.
 DuckDB is told each file's whole dialect, because its own detection misreads real files without an error.
 """
 
@@ -76,7 +77,8 @@ def write_rows(
     cells = {name: cell for name, cell in zip(names, cell_names(len(names)), strict=True) if cell in given}
     # Cells are hashed in Bronze's order, so the same row has the same hash whatever the file's order and dialect.
     ordered = [cells.get(column.name, "''") for column in columns if not column.name.startswith("_")]
-    values = cells | {name: literal(text) for name, text in stamp.items()}
+    values = {name: identifier(name) for name in given if name.startswith("_")}
+    values |= cells | {name: literal(text) for name, text in stamp.items()}
     values |= {"_line": "line", "_payload": "payload", "_fault": "fault"}
     values["_row_hash"] = (
         f"md5(case when fault is null then {_joined(ordered)} else payload end)" if cells else "md5(payload)"

@@ -10,7 +10,7 @@ from onetruth.engines.duckdb.loading.rules import Rule
 from onetruth.engines.duckdb.loading.writing import copy, write_batch
 from onetruth.engines.duckdb.quoting import file_list, identifier, identifiers, literal
 
-_SYSTEM = "_batch_id, _line, _loaded_at"
+_SYSTEM = "_batch_id, _line, _loaded_at, _op"
 _NOT_PLAIN = "a row needs the careful way"
 
 
@@ -22,7 +22,7 @@ def write_if_plain(
     values = [
         f"{plainly_typed(rule, f't{n}', give_up)} as {identifier(rule.column.name)}" for n, rule in enumerate(rules)
     ]
-    values += ["_batch_id", f"case when _fault is null then _line else {give_up} end as _line", "_loaded_at"]
+    values += ["_batch_id", f"case when _fault is null then _line else {give_up} end as _line", "_loaded_at", "_op"]
     try:
         return write_batch(database, f"select {', '.join(values)} from ({cells})", columns, out, group)
     except QueryError as error:

@@ -1,0 +1,1 @@
+"""Sources that are no folder of files: what their kinds share."""

@@ -1,0 +1,43 @@
+"""Finds the follower for each kind of live source."""
+
+from contextlib import closing
+from typing import Protocol
+
+from onetruth.config.sources import Source
+from onetruth.errors import Refusal, SourceError
+from onetruth.ingest.intake import Intake
+from onetruth.ingest.live.feed import Feed
+from onetruth.state.records import Batch
+
+
+class Follower(Protocol):
+    """It may keep a connection between polls, but takes its place in the source from the feed's checkpoint."""
+
+    def poll(self, intake: Intake, feed: Feed) -> None:
+        """Lands and commits what is waiting now. Raises SourceError, after bounded retries, if it cannot."""
+
+    def close(self) -> None: ...
+
+
+def follower_of(source: Source) -> Follower | None:
+    """None for a source that delivers by itself. It connects to nothing yet."""
+    return None
+
+
+def poll(intake: Intake, source: Source, follower: Follower) -> list[Batch]:
+    """The batches that were committed, also if the source then failed. That goes into `intake.source_errors`."""
+    with Feed(intake, source) as feed:
+        try:
+            follower.poll(intake, feed)
+        except SourceError as error:
+            intake.source_errors[source.name] = str(error)
+        except Refusal as refusal:
+            intake.source_errors[source.name] = f"{source.name} cannot land {refusal}"
+        return feed.landed
+
+
+def land_waiting(intake: Intake, source: Source) -> list[Batch]:
+    if not (follower := follower_of(source)):
+        return []
+    with closing(follower):
+        return poll(intake, source, follower)
