@@ -15,6 +15,8 @@ class Failure(Value):
     check: str | None = None
     message: str
     owner: str | None = None
+    pipeline: str | None = None
+    """The one whose run it blocked."""
     count: int | None = None
     """How many rows fail. `rows` holds the first of them."""
     columns: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from onetruth.access.health import Health, health_of
 from onetruth.access.log import Read
 from onetruth.access.results import Receipt, ReceiptAsset, ReceiptBatch
 from onetruth.access.stage import Shelf, Stage
+from onetruth.lake.packs import unpacked
 from onetruth.lake.store import Lake
 from onetruth.state import batches
 from onetruth.state.records import Asset, Batch
@@ -29,7 +30,7 @@ def batches_behind(lake: Lake, shelf: Shelf, stage: Stage, names: Collection[str
     released = (stage.assets[name] for name in names if name in stage.assets)
     behind = batches.batches_by_id(lake.state, (number for asset in released for number in asset.batches))
     landed = (shelf.live[name] for name in names if name.startswith("bronze.") and name in shelf.live)
-    if files := {file for table in landed for file in table.files}:
+    if files := {file for table in landed for file in unpacked(lake, table.files)}:
         behind += [batch for batch in batches.ledger(lake.state) if batch.file in files]
     return behind
 

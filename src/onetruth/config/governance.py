@@ -17,6 +17,7 @@ from onetruth.config.masters import Master
 from onetruth.config.meaning import Attribute, Combination, Entity, License, Named, attributes_of
 from onetruth.config.monitoring import Owner
 from onetruth.config.ontology import Domain, Relationship, Vocabulary
+from onetruth.config.pipelines import Pipeline
 from onetruth.config.proposals import Declined
 from onetruth.config.rules import RuleDecisions, Waiver
 from onetruth.config.search import IndexedRecords, Question
@@ -145,6 +146,7 @@ class Decisions(Value):
     questions: tuple[Question, ...] = ()
     ask_questions: tuple[AskQuestion, ...] = ()
     shares: tuple[Share, ...] = ()
+    pipelines: tuple[Pipeline, ...] = ()
 
     def attributes(self) -> dict[str, Attribute]:
         """Every attribute, by `entity.attribute` in lower case."""

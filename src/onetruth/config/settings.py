@@ -9,6 +9,7 @@ from pydantic import Field
 from onetruth.config.agents import AgentSettings
 from onetruth.config.labels import Layer
 from onetruth.config.monitoring import Monitoring, Rates
+from onetruth.config.pipelines import WatchSettings
 from onetruth.config.search import SearchSettings
 from onetruth.config.serving import ServerSettings
 from onetruth.config.units import Size
@@ -51,6 +52,7 @@ class Settings(Value):
     dbt: DbtSettings = DbtSettings()
     openlineage: OpenLineageSettings = OpenLineageSettings()
     monitoring: Monitoring = Monitoring()
+    watch: WatchSettings = WatchSettings()
     rates: Rates = Rates()
     agents: AgentSettings = AgentSettings()
     server: ServerSettings = ServerSettings()

@@ -18,6 +18,7 @@ from onetruth.erasure.scope import Scope
 from onetruth.ingest.keeping_out.sieve import Sieve
 from onetruth.ingest.keeping_out.subject import Subject
 from onetruth.lake.files import flush
+from onetruth.lake.packs import unpacked
 from onetruth.lake.store import Lake, Progress
 from onetruth.lake.tables import table_of
 from onetruth.state.documents import secret
@@ -106,10 +107,19 @@ class Job:
     def version(self, name: str, table: Table) -> Table:
         """The table over its files' replacements."""
         if table.metadata not in self._versions:
-            files = [self.replacements.get(file, Replacement(file)) for file in table.files]
+            files = [self.replacements.get(file, Replacement(file)) for file in self.files_of(table)]
             rows = table.rows - sum(each.deleted for each in files)
             self._versions[table.metadata] = self.version_of(name, table, [each.file for each in files], rows)
         return self._versions[table.metadata]
+
+    def files_of(self, table: Table) -> list[str]:
+        """Its files, with each pack that is a copy of a replaced file taken apart."""
+        files: list[str] = []
+        for file in table.files:
+            parts = [file] if file in self.replacements else unpacked(self.lake, [file])
+            is_stale = any(self.replacements[part].file != part for part in parts if part in self.replacements)
+            files += parts if is_stale else [file]
+        return files
 
     def version_of(self, name: str, table: Table, files: list[str], rows: int) -> Table:
         columns = self._renamed(table.columns)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from onetruth.config.settings import Retention
-from onetruth.lake import holds
+from onetruth.lake import holds, packs
 from onetruth.lake.layout import INDEXES, files_of, index_holding, original_file
 from onetruth.lake.leases import leased_files
 from onetruth.lake.store import Lake, Progress
@@ -67,6 +67,7 @@ def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> C
     files, size = _delete_all_but(lake, held, dry_run)
     if not dry_run:
         holds.drop_ended(lake)
+        packs.forget_deleted(lake)
     return Collection(expired=sorted(expired), files=files, bytes=size, dry_run=dry_run)
 
 

@@ -17,6 +17,7 @@ from onetruth.quality.planning import upstream
 from onetruth.quality.schemas import Schema
 from onetruth.state.batches import ledger
 from onetruth.state.incidents import Kind
+from onetruth.state.pipelines import Standing, standings
 
 # A failure's own message may quote a value, so an alert has only these words.
 _BLOCKS = {
@@ -41,6 +42,8 @@ class Finding:
     severity: str
     text: str
     owner: str | None = None
+    tier: int | None = None
+    """For what is about no asset of the Catalog."""
 
 
 def blocks(scene: Scene) -> Iterator[Finding]:
@@ -63,6 +66,16 @@ def overdue(scene: Scene) -> Iterator[Finding]:
         if asset.kind != "bronze" and (age := age_if_overdue(scene.lake.state, asset, scene.now)):
             words = f"its newest data is {_spelt(age)} old, and its SLA is {asset.freshness}"
             yield Finding("freshness", name, "error", words)
+
+
+def lagging(scene: Scene) -> Iterator[Finding]:
+    state = scene.lake.state
+    for pipeline in (each for each in scene.decisions.pipelines if each.lag):
+        standing = standings(state).get(pipeline.name) or Standing(started_at=scene.now)
+        since = standing.waiting_since(state)
+        if since and pipeline.lag and (age := scene.now - since) > pipeline.lag:
+            words = f"a batch has waited {_spelt(age)} for its release, and the target lag is {pipeline.target_lag}"
+            yield Finding("lag", f"pipeline.{pipeline.name}", "error", words, pipeline.owner, tier=2)
 
 
 def first_anomalies(scene: Scene, anomalies: Sequence[Anomaly]) -> Iterator[Finding]:

@@ -92,7 +92,9 @@ def _incident(scene: Scene, number: int, findings: Sequence[Finding]) -> Inciden
     described = assets.get(name or "")
     affected = impact(scene.catalog, described.name).affected if scene.catalog and described else ()
     # What blocks a release without being about one asset holds them all back.
-    tiers = [each.tier for each in (source, described, *affected, *(() if name else assets.values())) if each]
+    tiers = [
+        each.tier for each in (findings[0], source, described, *affected, *(() if name else assets.values())) if each
+    ]
     owners = [each.owner for each in (findings[0], described, source) if each] + [
         described.steward if described else None
     ]

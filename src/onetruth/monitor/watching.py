@@ -6,14 +6,17 @@ from datetime import UTC, datetime
 
 from filelock import FileLock, Timeout
 
+from onetruth.errors import ConfigError
 from onetruth.lake.observations import spool_is_long, store_spooled
 from onetruth.lake.store import Lake
 from onetruth.monitor import findings
 from onetruth.monitor.alerting import Alerter, Sent
 from onetruth.monitor.anomalies import Anomaly, find_anomalies
+from onetruth.monitor.blindness import remember_routes, report_blindness
 from onetruth.monitor.incidents import accept, follow, recall, remember
 from onetruth.monitor.scene import Scene, looking
 from onetruth.pipeline.events import project_name
+from onetruth.state.documents import Documents
 from onetruth.state.incidents import Incident, incidents
 from onetruth.state.records import PRODUCTION
 from onetruth.values import Value
@@ -35,9 +38,21 @@ class Watched(Value):
 
 
 def watch(lake: Lake, accepted: Sequence[int] = (), now: datetime | None = None) -> Watched:
+    with suppress(ConfigError):  # which the look meets again, and reports
+        lake.require_built_here()
     records = incidents(lake.state)
     # A lock of its own, so that two monitors tell nobody twice, and a run that hangs silences neither.
-    with FileLock(lake.root / "monitor.lock"), looking(lake, PRODUCTION, now or datetime.now(UTC)) as scene:
+    with FileLock(lake.root / "monitor.lock"):
+        now = now or datetime.now(UTC)
+        try:
+            return _look(lake, records, accepted, now)
+        except ConfigError as error:
+            raise ConfigError(f"{error}\n{report_blindness(lake, error, now)}") from None
+
+
+def _look(lake: Lake, records: Documents[Incident], accepted: Sequence[int], now: datetime) -> Watched:
+    with looking(lake, PRODUCTION, now) as scene:
+        remember_routes(scene)
         memory, settings = recall(scene), scene.settings.monitoring
         if accepted:
             accept(scene, accepted, find_anomalies(scene, memory.series, memory.last_look).anomalies)
@@ -48,6 +63,7 @@ def watch(lake: Lake, accepted: Sequence[int] = (), now: datetime | None = None)
             *findings.blocks(scene),
             *findings.warning_checks(scene),
             *findings.overdue(scene),
+            *findings.lagging(scene),
             *findings.first_anomalies(scene, search.anomalies),
             *findings.drifts(scene, memory.drift_accepted),
         )

@@ -38,7 +38,11 @@ def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
     selected = None
     if sources is None:
         selected = _selected(context, units) | rebuild
-        sources, unmet = _checked_sources(context, supplies, earlier, Edges(units, earlier, {}).upstream(selected))
+        context.upstream.update(Edges(units, earlier, {}).upstream(selected))
+        if request.pipeline:
+            selected |= context.upstream & units.assets.keys()
+            selected |= {name for name, test in units.tests.items() if context.upstream >= (set(test.inputs) or {""})}
+        sources, unmet = _checked_sources(context, supplies, earlier, context.upstream)
     if sources.failures:
         return graph, Build(failures=(*sources.failures, *unmet))
 

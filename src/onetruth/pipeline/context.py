@@ -39,6 +39,14 @@ class Request:
     rebuild: tuple[str, ...] = ()
     past_failed_tests: bool = False
     """For a review, which compares the rows whatever their tests say."""
+    pipeline: str | None = None
+    """The one that `select` comes from. All that is upstream is then selected too."""
+    lands: bool = True
+    """False under `watch`, which lands by itself."""
+
+    @property
+    def selection(self) -> tuple[str, ...]:
+        return ("+", *self.select) if self.pipeline and self.select else self.select
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,8 @@ class Context:
     scores: list[Score] = field(default_factory=list)
     passed: dict[str, Recipe] = field(default_factory=dict)
     """This and `scores` gather what the run's tests and checks find."""
+    upstream: set[str] = field(default_factory=set)
+    """All that the selection is made from, once dbt has said."""
 
     def earlier(self) -> list[Contents]:
         """What it can build on: the environment's own release first, then production's."""

@@ -31,7 +31,7 @@ class InputCheck:
         if release is None or request.force or request.full_refresh or request.rebuild:
             return False
         inputs = release.inputs
-        covers = inputs.selection in ((), request.select)
+        covers = inputs.selection in ((), request.selection)
         return covers and inputs.tick == self._tick(inputs.watch.reads) and self._gave(release)
 
     def rolled_back(self) -> list[Release]:
@@ -47,7 +47,7 @@ class InputCheck:
             watch=watch,
             fingerprint=self._fingerprint(watch, graph.read_at),
             tick=self._tick(reads),
-            selection=self._context.request.select,
+            selection=self._context.request.selection,
         )
 
     def _tick(self, reads: Reads) -> str | None:

@@ -91,4 +91,5 @@ def publish(context: Context, candidate: Candidate, inputs: Inputs, undone: Sequ
         reinstates=tuple(release.id for release in undone),
     )
     made = tuple(name for name, asset in contents.assets.items() if asset.run_id == run_id)
-    return Published(publish_release(lake, commit), catalog, made)
+    with lake.nothing_lands():
+        return Published(publish_release(lake, commit), catalog, made)

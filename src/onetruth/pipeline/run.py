@@ -17,7 +17,9 @@ from onetruth.pipeline.events import Events
 from onetruth.pipeline.inputs import InputCheck
 from onetruth.pipeline.modelling import explained, generate_first
 from onetruth.pipeline.results import RunResult, save_last_run
+from onetruth.pipeline.scheduled import record_standing, with_other_blocks
 from onetruth.pipeline.supplying import land
+from onetruth.state.batches import next_batch_id
 from onetruth.state.records import Batch, Release
 
 if TYPE_CHECKING:
@@ -43,6 +45,8 @@ def run(lake: Lake, request: Request, progress: Progress) -> RunResult:
         try:
             generate_first(context)  # dbt starts to parse while the files land
             landed, supplies = land(context)
+            through = next_batch_id(lake.state) - 1
+            lake.let_land()
             ending = _release(context, supplies, events)
         except BaseException as error:
             events.fail(f"Stopped by {type(error).__name__}.")
@@ -51,12 +55,13 @@ def run(lake: Lake, request: Request, progress: Progress) -> RunResult:
             causes = (" ".join(filter(None, (f.asset, f.check or f.kind))) for f in ending.failures)
             events.fail(f"Blocked by: {'; '.join(causes)}.")
         # Saved first as well, so that a crash while observing leaves the right story.
-        save_last_run(lake, result := _report(context, ending, landed))
+        save_last_run(lake, with_other_blocks(context, result := _report(context, ending, landed)))
+        record_standing(context, result, through)
         if ending.catalogs or context.intake.seconds or context.scores or spool_is_long(lake):
             from onetruth.pipeline.observing import observe_run
 
             observe_run(context, ending.release, ending.catalogs)
-            save_last_run(lake, result := _report(context, ending, landed))
+            save_last_run(lake, with_other_blocks(context, result := _report(context, ending, landed)))
         return result
 
 

@@ -30,6 +30,10 @@ def run(
     select: Annotated[
         list[str] | None, typer.Option("--select", "-s", metavar="SELECTOR", help="Build only these, in dbt's syntax.")
     ] = None,
+    pipeline: Annotated[
+        str | None,
+        typer.Option("--pipeline", metavar="NAME", help="Build only this pipeline, and what it is made from."),
+    ] = None,
     env: Env = None,
     variables: Annotated[str | None, typer.Option("--vars", metavar="YAML", help="Variables for dbt.")] = None,
     full_refresh: Annotated[
@@ -51,7 +55,14 @@ def run(
     """
     here = terminal(context)
     result = here.project.run(
-        select, env, force, vars=variables, full_refresh=full_refresh, forward_only=forward_only, rebuild=rebuild
+        select,
+        env,
+        force,
+        vars=variables,
+        full_refresh=full_refresh,
+        forward_only=forward_only,
+        rebuild=rebuild,
+        pipeline=pipeline,
     )
     from onetruth.cli.run_text import refusal, run_text
 

@@ -101,7 +101,7 @@ class Published(Store):
         job, version = self._job, (asset.name, asset.stamp, asset.table.metadata if asset.table else None)
         if version not in self._versions:
             held = asset.quarantine.file if asset.quarantine else None
-            files = filter(None, (*(asset.table.files if asset.table else ()), held))
+            files = filter(None, (*(job.files_of(asset.table) if asset.table else ()), held))
             self._versions[version] = (
                 any(job.replacements[file].file != file for file in files if file in job.replacements)
                 or job.mentions.are_in(asset.model_dump_json())

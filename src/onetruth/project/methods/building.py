@@ -40,11 +40,14 @@ class Building(Base):
         full_refresh: bool = False,
         forward_only: bool = False,
         rebuild: str | Sequence[str] | None = None,
+        pipeline: str | None = None,
     ) -> RunResult:
         """Lands, builds, audits and publishes. A blocked run raises nothing: its `status` says so."""
+        from onetruth.config.governance import load_governance
         from onetruth.lake.history import environment_name
         from onetruth.pipeline.context import Request, parse_variables
         from onetruth.pipeline.run import run
+        from onetruth.pipeline.scheduled import for_pipeline
 
         if full_refresh and forward_only:
             raise UsageError("--full-refresh drops old rows and --forward-only keeps them. Choose one.")
@@ -57,6 +60,8 @@ class Building(Base):
             forward_only=forward_only,
             rebuild=several(rebuild),
         )
+        if pipeline is not None:
+            request = for_pipeline(request, load_governance(self._folder()).decisions, pipeline)
         return run(self._lake(), request, self._progress)
 
     @command

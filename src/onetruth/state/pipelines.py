@@ -1,0 +1,45 @@
+"""How far each pipeline has got."""
+
+from datetime import datetime
+
+from sqlalchemy import func, select
+
+from onetruth.state.database import State, rows
+from onetruth.state.documents import Documents
+from onetruth.state.records import Batch
+from onetruth.state.schema import batches
+from onetruth.values import Value
+
+
+class Standing(Value):
+    started_at: datetime
+    """Of its last run, whatever came of it."""
+    seconds: float = 0
+    """What its last run that built something took."""
+    through: int = 0
+    """The last batch that had landed when its last good run began."""
+    sources: tuple[str, ...] | None = None
+    """Those that it is made from. None means all, or that no run has found out."""
+
+    def waiting_since(self, state: State) -> datetime | None:
+        """When the oldest batch landed that it has yet to publish."""
+        waiting = first_batches_after(state, self.through)
+        return min((b.loaded_at for b in waiting if self.sources is None or b.source in self.sources), default=None)
+
+
+def standings(state: State) -> Documents[Standing]:
+    return Documents(state, "pipeline", Standing)
+
+
+def first_batches_after(state: State, number: int) -> list[Batch]:
+    """Of each source, the first batch with a higher ID."""
+    firsts = select(func.min(batches.c.id)).where(batches.c.id > number).group_by(batches.c.source.concat(""))
+    with state.reading() as connection:
+        found = rows(connection, select(batches.c.body).where(batches.c.id.in_(firsts)))
+    return [Batch.model_validate_json(body) for (body,) in found]
+
+
+def count_withdrawn(state: State) -> int:
+    query = select(func.count()).select_from(batches).where(batches.c.body.contains('"withdrawn":true'))
+    with state.reading() as connection:
+        return connection.scalar(query) or 0
