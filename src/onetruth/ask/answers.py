@@ -48,6 +48,8 @@ class Answer(Value):
     query: MetricQuery | None = None
     results: tuple[Rows, ...] = ()
     citations: tuple[Citation, ...] = ()
+    receipt: Receipt | None = None
+    """Of the search that found the passages. Each of `results` has its own."""
     unplaced: tuple[Unplaced, ...] = ()
     steps: tuple[Step, ...] = ()
     warnings: tuple[str, ...] = ()

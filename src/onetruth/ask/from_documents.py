@@ -23,6 +23,7 @@ def with_passages(session: Session, unanswered: Answer) -> Answer:
         "grounding": "documents",
         "text": f"{unanswered.text} {_SAID}",
         "citations": cited,
+        "receipt": found.receipt,
         "unplaced": (),
     }
     return unanswered.model_copy(update=update | {"warnings": tuple(found.receipt.warnings)})

@@ -1,12 +1,14 @@
 """The home page: the current release, what is wrong, what is certified, and how complete the Catalog is."""
 
+from collections import Counter
+
 from onetruth.config.governance import load_governance
 from onetruth.pipeline.events import project_name
 from onetruth.rules.code.model import Code
 from onetruth.rules.coverage import Coverage, coverage
 from onetruth.rules.evidence import Evidence
 from onetruth.server.site.pages.quality import open_incidents
-from onetruth.server.site.viewer import Viewer
+from onetruth.server.site.viewer import EVERYTHING, Viewer
 from onetruth.server.site.visit import Page, Visit
 from onetruth.state import releases
 
@@ -20,14 +22,15 @@ def home(visit: Visit) -> Page:
         for product in catalog.products
         if (held := [asset for asset in offered if product.name in asset.products])
     ]
-    foremost = sorted(offered, key=lambda asset: (not asset.certified, asset.tier, asset.layer != "gold", asset.name))
+    readers = Counter(name for asset in catalog.assets.values() for name in asset.parents)
+    foremost = sorted(offered, key=lambda a: (not a.certified, a.tier, a.layer != "gold", -readers[a.name], a.name))
     values = {
         "name": project_name(viewer.served.root),
         "release": release,
         "incidents": open_incidents(viewer),
         "coverage": viewer.kept("coverage", lambda: _coverage(viewer)),
         "products": sorted(products, key=lambda each: (not each[2], each[0].name)),
-        "foremost": [] if products else foremost[:8],
+        "foremost": [] if products else [(asset, readers[asset.name]) for asset in foremost[:8]],
         "columns": sum(len(asset.columns) for asset in catalog.assets.values()),
     }
     return Page("home", "Home", values)
@@ -35,6 +38,9 @@ def home(visit: Visit) -> Page:
 
 def _coverage(viewer: Viewer) -> Coverage:
     """As `onetruth coverage` counts, by the project's files and without what was written here."""
-    root, whole = viewer.served.root, viewer.policy.catalog
-    own = whole.model_copy(update={"assets": {n: a for n, a in whole.assets.items() if n in viewer.catalog.assets}})
-    return coverage(Evidence(root, own, load_governance(root), Code, attached=bool(viewer.artifacts)))
+    root, catalog = viewer.served.root, viewer.policy.catalog
+    found = coverage(Evidence(root, catalog, load_governance(root), Code, attached=bool(viewer.artifacts)))
+    if viewer.reads(EVERYTHING):
+        return found
+    known = {asset.domain and asset.domain.lower() for asset in viewer.catalog.assets.values()}
+    return found.model_copy(update={"domains": tuple(each for each in found.domains if each.domain in known)})
