@@ -36,6 +36,14 @@ def test_the_readme_lists_every_page_and_every_link_leads_somewhere():
     assert [link for found in links.values() for link in found if not link.exists()] == []
 
 
+def test_help_lists_every_command_under_what_it_is_for():
+    said = subprocess.getoutput(subprocess.list2cmdline([sys.executable, "-m", "onetruth", "--help"]))
+    assert "Other:" not in said
+    assert set(re.findall(r"^  ([a-z]+)  ", said.partition("Start:")[2], re.MULTILINE)) == {
+        n.split()[1] for n in COMMANDS
+    }
+
+
 def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "onetruth", "--help"]
     loaded = {

@@ -29,11 +29,13 @@ from onetruth.cli.commands import (
     sources,
     stewarding,
 )
+from onetruth.cli.sections import InSections
 from onetruth.cli.terminal import Terminal, printable
 from onetruth.errors import OnetruthError, storage_error
 
 app = typer.Typer(
     name="onetruth",
+    cls=InSections,
     help="Files and a dbt project in, audited atomic releases out. New here? Try: onetruth demo",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
