@@ -67,10 +67,14 @@ def _entries(catalog: Catalog) -> Iterator[_Entry]:
     for asset in catalog.assets.values():
         standing = (not asset.certified, asset.tier, _LAYERS.get(asset.layer or "", 3))
         bare = asset.name.partition(".")[2]
+        about = asset.description
+        if (topic := asset.topic) and asset.layer == "bronze":
+            fields = ", ".join(field.name for field in topic.fields) or "none yet"
+            about = f"{about or ''} From the topic {topic.name}, whose fields are: {fields}.".lstrip()
         yield _Entry(
             asset.name,
             "asset",
-            asset.description,
+            about,
             asset.owner,
             asset.file,
             bare,

@@ -124,6 +124,20 @@ class AssetTest(Value):
     """For a relationships test."""
 
 
+class TopicField(Value):
+    name: str
+    column: str | None = None
+    """The contract's column that is read from it."""
+    type: str | None = None
+
+
+class DescribedTopic(Value):
+    name: str
+    format: str
+    envelope: str | None = None
+    fields: tuple[TopicField, ...] = ()
+
+
 class AssetProperties(Value):
     """What an asset is, apart from its columns and its lineage."""
 
@@ -140,6 +154,7 @@ class AssetProperties(Value):
     node_id: str | None = None
     source: str | None = None
     """The loaded source that it is the Bronze or Silver table of."""
+    topic: DescribedTopic | None = None
     relation: tuple[str, ...] = ()
     materialized: str | None = None
     file: str | None = None
@@ -216,6 +231,13 @@ class Exposure(Value):
     metrics: tuple[str, ...] = ()
 
 
+class LandedPull(Value):
+    run_id: str
+    pattern: str
+    schema_version: str
+    started_at: datetime
+
+
 class LandedBatch(Value):
     id: int
     source: str
@@ -226,6 +248,9 @@ class LandedBatch(Value):
     """The header or JSON key in the file, by the contract's column name."""
     bronze_columns: Mapping[str, str] = {}
     """The Bronze column that each contract column was made from: `_payload` for JSON."""
+    new_fields: tuple[str, ...] = ()
+    """Of a topic, those that no earlier batch has."""
+    pull: LandedPull | None = None
 
 
 class Build(Value):

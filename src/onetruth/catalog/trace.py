@@ -5,7 +5,7 @@ from datetime import datetime
 from onetruth.catalog.graph import inputs_of
 from onetruth.catalog.graph_values import Input
 from onetruth.catalog.lookup import Lookup
-from onetruth.catalog.model import Asset, Catalog, CatalogColumn, ColumnId, Status, full_name
+from onetruth.catalog.model import Asset, Catalog, CatalogColumn, ColumnId, LandedPull, Status, full_name
 from onetruth.config.labels import Tag
 from onetruth.lineage.model import Role
 from onetruth.values import Value
@@ -25,6 +25,7 @@ class Delivered(Value):
     """The column's header or JSON key in that file."""
     loaded_at: datetime
     rows: int
+    pull: LandedPull | None = None
 
 
 class Step(Value):
@@ -109,7 +110,6 @@ def _deliveries(catalog: Catalog, key: ColumnId, traced: dict[ColumnId, None], r
         made = [name for name, held in batch.bronze_columns.items() if held.lower() == key[1].lower()]
         headers = [batch.headers.get(name, name) for name in made if (silver, name) in traced or key == root]
         for header in headers or ([key[1]] if key == root else []):
-            found.append(
-                Delivered(batch=batch.id, file=batch.file, header=header, loaded_at=batch.loaded_at, rows=batch.rows)
-            )
+            shared = {name: getattr(batch, name) for name in ("file", "loaded_at", "rows", "pull")}
+            found.append(Delivered(batch=batch.id, header=header, **shared))
     return tuple(found)

@@ -166,6 +166,8 @@ def _facts(asset: Description) -> list[tuple[str, str | Sequence[str] | None]]:
         ("Relationships", asset.relationships),
         ("Freshness", asset.freshness),
         ("Unfiltered", [f"by {each.policy}, says {each.by}: {each.reason}" for each in asset.unfiltered]),
+        ("Topic", asset.topic and f"{asset.topic.name} ({asset.topic.format})"),
+        ("Fields", [field.name for field in asset.topic.fields] if asset.topic else None),
         ("File", asset.file),
         ("URL", asset.url),
         ("Built", built),

@@ -53,6 +53,8 @@ def _details(step: Step) -> Iterator[Text]:
         yield line((f"{earlier:,} earlier, and:", "dim"))
     for batch in step.batches[-MAX_BATCHES:]:
         when = f"{counted(batch.rows, 'row')}, {batch.loaded_at:%Y-%m-%d}"
+        if batch.pull:
+            when = f"{batch.pull.pattern}, schema version {batch.pull.schema_version}, {when}"
         yield line(f'batch {batch.batch}: "{batch.header}" in {batch.file}', (when, "dim"))
     if step.inputs and (copied or not step.calculation):
         source = "from" if len(step.inputs) == 1 or not copied else "from one of"

@@ -58,5 +58,5 @@ def _incident(incident: Incident, is_new: bool) -> Iterator[RenderableType]:
         yield text(("affects ", "dim"), some(incident.affected), indent=5)
     if incident.kind == "blocked":
         yield text("See why: onetruth failures", indent=5)
-    elif incident.kind in ("anomaly", "drift"):
+    elif incident.kind in ("anomaly", "drift", "gap"):
         yield text(f"If it is meant: onetruth monitor --accept {incident.id}", indent=5)

@@ -38,8 +38,8 @@ class Role(Value):
     inherits: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
     """Assets, patterns such as gold.*, domain:NAME and product:NAME."""
-    write: tuple[Literal["governance.lineage_events"], ...] = ()
-    """What its members may add to over HTTP."""
+    write: tuple[str, ...] = ()
+    """What its members may add to over HTTP: collectors, and governance.lineage_events."""
     duties: tuple[Duty, ...] = ()
     """What its members may do on the catalog site, beyond reading."""
     unmask: tuple[Tag, ...] = ()

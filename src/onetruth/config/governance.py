@@ -199,6 +199,7 @@ def load_governance(root: Path) -> Governance:
 _REFERENCES = (
     ("roles", "inherits", "role"),
     ("roles", "workloads", "workload"),
+    ("roles", "write", "collector"),
     ("users", "roles", "role"),
     ("row_policies", "exempt", "role"),
     ("masks", "roles", "role"),
@@ -215,6 +216,7 @@ def _require_known_names(decisions: Decisions, places: Mapping[tuple[str, str], 
     workloads = {workload.name.lower() for workload in decisions.workloads}
     known = {"role": set(roles), "workload": workloads, "attribute": set(decisions.attributes())}
     known["user"] = {user.name.lower() for user in decisions.users}
+    known["collector"] = {s.name.lower() for s in decisions.sources if s.collector} | {"governance.lineage_events"}
     known["product"] = {product.name.lower() for product in decisions.products}
     for key, listing, noun in _REFERENCES:
         for entry in getattr(decisions, key):

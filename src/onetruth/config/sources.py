@@ -10,6 +10,7 @@ from onetruth.config.checks import Check
 from onetruth.config.labels import Tag, Tier
 from onetruth.config.live import LIVE_KINDS, STREAM_KINDS, Postgres, Pull, with_defaults_of_kind
 from onetruth.config.search import DocumentLimits, as_source_of_documents, parser_version
+from onetruth.config.streams import Collector, Topic
 from onetruth.config.units import Duration
 from onetruth.errors import suggest
 from onetruth.values import Value, digest
@@ -201,10 +202,12 @@ class Expect(Value):
 
 class Source(Value):
     name: str
-    kind: Literal["files", "documents", "postgres", "database"] = "files"
+    kind: Literal["files", "documents", "postgres", "database", "kafka", "collector"] = "files"
     path: str = ""
     postgres: Postgres | None = None
     database: Pull | None = None
+    kafka: Topic | None = None
+    collector: Collector | None = None
     retries: int = Field(default=3, ge=0, le=10)
     """How often a system that cannot be reached is tried again."""
     mode: Mode = "append"
@@ -301,6 +304,8 @@ class Source(Value):
                 raise ValueError(f"{self.name} has two checks named {check.label}. Give one a name of its own.")
         if self.postgres and (self.mode != "merge" or self.newest_by):
             raise ValueError(f"{self.name} follows its table in commit order, so it takes no mode and no newest_by.")
+        if self.kafka and self.kafka.envelope and (self.mode != "merge" or self.newest_by):
+            raise ValueError(f"{self.name} takes changes in their own order. Give it mode: merge and no newest_by.")
         if self.mode == "replace" and self.is_stream:
             raise ValueError(f"{self.name} is of kind {self.kind}, whose mode is append or merge.")
         if self.mode == "merge" and not self.key:

@@ -13,6 +13,7 @@ from onetruth.failures import counted
 from onetruth.ingest.keeping_out.tombstones import unfinished_file
 from onetruth.lake.decoding import Undecodable, texts_in
 from onetruth.lake.layout import index_holding, original_file
+from onetruth.lake.messages import AvroDecoder, avro_decoders, avro_schemas
 
 _NOT_THE_PROJECTS = {".onetruth", ".git", "dbt_packages", "node_modules", "__pycache__"}
 
@@ -21,12 +22,12 @@ def decode_lake(job: Job) -> tuple[int, list[str]]:
     """How many files were decoded, and what is wrong with any of them."""
     lake, problems = job.lake, []
     files = [file for file in _files(lake.root, {lake.work.name}) if file != unfinished_file(lake)]
-    decoded = 0
+    decoded, avro = 0, avro_decoders(avro_schemas(lake.state).all())
     for number, file in enumerate(files, 1):
         job.progress(f"Proving {number} of {len(files)} files")
         name = file.relative_to(lake.project if file.is_relative_to(lake.project) else lake.root.parent).as_posix()
         try:
-            if _names_them(job, file, name):
+            if _names_them(job, file, name, avro):
                 problems.append(f"{name} still holds them")
             decoded += 1
         except Undecodable:
@@ -111,10 +112,10 @@ def _unmapped(job: Job) -> Iterator[OutOfReach]:
             yield OutOfReach(kind="unmapped", name=batch.source, advice=advice)
 
 
-def _names_them(job: Job, file: Path, name: str) -> bool:
+def _names_them(job: Job, file: Path, name: str, avro: AvroDecoder | None = None) -> bool:
     lake = job.lake
     index = index_holding(file.relative_to(lake.root).as_posix()) if file.is_relative_to(lake.root) else None
-    texts = texts_of_index(job, index, file) if index else texts_in(file, lake.work, job.scope.encodings)
+    texts = texts_of_index(job, index, file) if index else texts_in(file, lake.work, job.scope.encodings, avro=avro)
     return job.mentions.are_in(name) or any(map(job.mentions.are_in, texts))
 
 

@@ -75,11 +75,14 @@ def apply_contract(
             "environment": occasion.environment,
             "rejected_at": occasion.at.isoformat(),
         }
+        messages = rows if any(column.name == "_offset" for column in columns) else None
         with scratch_folder(database) as folder:
             judged = verdicts.keep(database, query, folder / "judged", group)
             return Verdict(
                 accepted=verdicts.write_accepted(database, judged, silver, accepted, group),
-                rejected=verdicts.write_rejected(database, judged, shared, DEAD_LETTER_COLUMNS, rejected, group),
+                rejected=verdicts.write_rejected(
+                    database, judged, shared, DEAD_LETTER_COLUMNS, rejected, group, messages
+                ),
             )
 
 

@@ -1,12 +1,20 @@
 """Scores a delivery: whether it could be read, and how many of its rows meet the contract."""
 
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+
 from onetruth.config.sources import Source
+from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.parquet import scan
 from onetruth.engines.duckdb.quarantining import first_ids
+from onetruth.engines.duckdb.windows import earliest_window, windows
 from onetruth.ingest.intake import Intake
 from onetruth.lake.dead_letters import DEAD_LETTER_COLUMNS, MOST_IDS
 from onetruth.lake.scores import Score, pass_rate, record_scores
 from onetruth.state.records import Batch, Derivation
+
+_TIMES = ("_timestamp", "_committed_at", "_loaded_at")
+_CLOCKS_DIFFER = timedelta(minutes=10)
 
 
 def score_delivery(intake: Intake, source: Source, batch: Batch, made: Derivation | None, is_met: bool) -> None:
@@ -47,3 +55,42 @@ def score_delivery(intake: Intake, source: Source, batch: Batch, made: Derivatio
         )
         scores.append(contract)
     record_scores(intake.lake, intake.stamp, scores)
+
+
+def score_windows(
+    intake: Intake,
+    source: Source,
+    columns: Sequence[Column],
+    typed: Sequence[tuple[Batch, Derivation]],
+    new: Collection[int],
+) -> None:
+    """Scores each minute of a stream that the `new` batches have a row in, as a whole: its newest score stands."""
+    lake, database = intake.lake, intake.database()
+    time = next(name for name in _TIMES if any(column.name == name for column in columns))
+    fresh = scan(columns, [lake.path(batch.file) for batch, _ in typed if batch.file and batch.id in new])
+    if not (first := earliest_window(database, fresh, time)):
+        return
+    # What landed before a window began has no row in it.
+    near = [(batch, made) for batch, made in typed if batch.id in new or batch.loaded_at + _CLOCKS_DIFFER >= first]
+    rows = scan(columns, [lake.path(batch.file) for batch, _ in near if batch.file])
+    letters = scan(DEAD_LETTER_COLUMNS, [lake.path(made.rejected_file) for _, made in near if made.rejected_file])
+    allowed = source.expect.max_rejected
+    scores = (
+        Score(
+            asset=source.silver,
+            stage="contract",
+            check_name="contract",
+            kind="window",
+            dimension="validity",
+            on_failure="quarantine",
+            status="warned" if each.rejected / each.rows > allowed else "quarantined" if each.rejected else "passed",
+            score=pass_rate(each.rows, each.rejected),
+            threshold=1 - allowed,
+            checked=each.rows,
+            failed=each.rejected,
+            failing_row_ids=each.first_ids,
+            window_start=each.start,
+        )
+        for each in windows(database, rows, letters, time, fresh, MOST_IDS)
+    )
+    record_scores(lake, intake.stamp, scores)

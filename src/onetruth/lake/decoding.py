@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from onetruth.errors import StorageError
+from onetruth.lake.messages import RAW_COLUMNS, AvroDecoder, carved
 
 _CHUNK = 2**22
 _DEEPEST = 4
@@ -34,8 +35,13 @@ class Undecodable(StorageError):
     """Nothing can be said of what the file holds."""
 
 
-def texts_in(file: Path, scratch: Path, encodings: Sequence[str] = (), depth: int = 0) -> Iterator[str]:
-    """In pieces that split no value. Text that is not Unicode is read as Windows-1252 and as each of `encodings`."""
+def texts_in(
+    file: Path, scratch: Path, encodings: Sequence[str] = (), depth: int = 0, avro: AvroDecoder | None = None
+) -> Iterator[str]:
+    """In pieces that split no value. Text that is not Unicode is read as Windows-1252 and as each of `encodings`.
+
+    `avro` decodes the messages that Bronze keeps. Without it, what they were decoded to at landing stands for them.
+    """
     with file.open("rb") as stream:
         start = stream.read(4096)
     if depth > _DEEPEST or _OPAQUE.match(start):
@@ -57,7 +63,7 @@ def texts_in(file: Path, scratch: Path, encodings: Sequence[str] = (), depth: in
                 for member in archive.infolist():
                     yield from unpacked(archive.open(member))
         elif re.match(rb"PAR1[\x00-\x08\x15-\x19]", start):
-            yield from _parquet(file)
+            yield from _parquet(file, avro)
         elif start.startswith(b"Obj\x01"):
             yield from _avro(file)
         elif start.startswith(b"SQLite format 3\0"):
@@ -110,7 +116,7 @@ def _markup(pieces: Iterator[str]) -> Iterator[str]:
         yield html.unescape(re.sub(r"<[^<>]*>", "", _CELL_END.sub("\n", piece)))
 
 
-def _parquet(file: Path) -> Iterator[str]:
+def _parquet(file: Path, avro: AvroDecoder | None) -> Iterator[str]:
     import pyarrow.parquet
 
     with pyarrow.parquet.ParquetFile(file) as parquet:
@@ -120,8 +126,22 @@ def _parquet(file: Path) -> Iterator[str]:
             bounds = (group.column(number).statistics for number in range(group.num_columns))
             yield "\n".join(_strings([(each.min_raw, each.max_raw) for each in bounds if each and each.has_min_max]))
         for batch in parquet.iter_batches():
-            for column in batch.columns:
-                yield from _array(column)
+            has_messages = {*RAW_COLUMNS, *RAW_COLUMNS.values(), "_key", "_fault"} <= set(batch.schema.names)
+            for name, column in zip(batch.schema.names, batch.columns, strict=True):
+                yield from _messages(batch, name, avro) if has_messages and name in RAW_COLUMNS else _array(column)
+
+
+def _messages(batch: Any, name: str, avro: AvroDecoder | None) -> Iterator[str]:
+    """Avro sets nothing between one text and the next but a length, which may look like a letter."""
+    import pyarrow.compute as pc
+
+    raws, schemas = batch[name], batch[RAW_COLUMNS[name]]
+    is_opaque = batch["_fault"].is_valid() if name == "_raw_value" else batch["_key"].is_null()
+    yield from _array(raws.filter(pc.invert(pc.or_(is_opaque, schemas.is_valid()))))
+    yield "\n".join(map(carved, raws.filter(is_opaque).drop_null().to_pylist()))
+    if avro:
+        pairs = zip(schemas.to_pylist(), raws.to_pylist(), strict=True)
+        yield "\n".join(text for schema, raw in pairs if schema and raw for text in _strings(avro(schema, raw)))
 
 
 def _array(array: Any) -> Iterator[str]:

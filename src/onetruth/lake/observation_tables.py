@@ -90,6 +90,7 @@ QUALITY_RESULTS = ObservationTable(
         failing_row_ids="VARCHAR[]",
         query="VARCHAR",
         inputs_hash="VARCHAR",
+        window_start=MOMENT,
     ),
     asset="asset",
     # How many rows lie in a range says something of the values.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from typing import Literal
 
 from onetruth.lake.dead_letters import RunStamp
@@ -30,6 +31,7 @@ class Score:
     query: str | None = None
     inputs_hash: str | None = None
     """Of the check and the rows that it read. A release names its results by these."""
+    window_start: datetime | None = None
 
 
 def pass_rate(checked: int, failed: int) -> float:

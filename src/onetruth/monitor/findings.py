@@ -18,6 +18,7 @@ from onetruth.quality.schemas import Schema
 from onetruth.state.batches import ledger
 from onetruth.state.incidents import Kind
 from onetruth.state.pipelines import Standing, standings
+from onetruth.state.streams import gaps_by_source
 
 # A failure's own message may quote a value, so an alert has only these words.
 _BLOCKS = {
@@ -76,6 +77,16 @@ def lagging(scene: Scene) -> Iterator[Finding]:
         if since and pipeline.lag and (age := scene.now - since) > pipeline.lag:
             words = f"a batch has waited {_spelt(age)} for its release, and the target lag is {pipeline.target_lag}"
             yield Finding("lag", f"pipeline.{pipeline.name}", "error", words, pipeline.owner, tier=2)
+
+
+def gaps(scene: Scene, accepted: Mapping[str, datetime]) -> Iterator[Finding]:
+    """Lost messages never come back, so a gap stands until it is accepted."""
+    topics = [source for source in scene.sources if source.kafka]
+    found = gaps_by_source(scene.lake.state) if topics else {}
+    for source in topics:
+        for gap in found.get(source.name, ()):
+            if source.silver not in accepted or gap.found_at > accepted[source.silver]:
+                yield Finding("gap", source.silver, "error", gap.in_words)
 
 
 def first_anomalies(scene: Scene, anomalies: Sequence[Anomaly]) -> Iterator[Finding]:

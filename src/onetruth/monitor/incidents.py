@@ -15,6 +15,7 @@ from onetruth.monitor.scene import Scene
 from onetruth.quality.schemas import SEVERITIES
 from onetruth.state.documents import Documents
 from onetruth.state.incidents import Incident, incidents
+from onetruth.state.streams import gaps_by_source
 from onetruth.values import Value
 
 _MOST_FINDINGS = 20
@@ -25,6 +26,7 @@ class Memory(Value):
     last_look: date | None = None
     series: Mapping[str, Past] = {}
     drift_accepted: Mapping[str, datetime] = {}
+    gaps_accepted: Mapping[str, datetime] = {}
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def recall(scene: Scene) -> Memory:
 def accept(scene: Scene, numbers: Sequence[int], anomalies: Sequence[Anomaly]) -> None:
     """Makes what the incidents found the normal state."""
     memory = recall(scene)
-    series, drifts = dict(memory.series), dict(memory.drift_accepted)
+    series, drifts, gaps = dict(memory.series), dict(memory.drift_accepted), dict(memory.gaps_accepted)
     standing = {incident.id: incident for incident in incidents(scene.lake.state).all().values()}
     for number in numbers:
         incident = standing.get(number)
@@ -48,15 +50,20 @@ def accept(scene: Scene, numbers: Sequence[int], anomalies: Sequence[Anomaly]) -
             raise UsageError(f"No incident {number} is open. See those that are with: onetruth monitor")
         if incident.kind == "drift" and incident.asset:
             drifts[incident.asset] = scene.now
+        elif incident.kind == "gap" and incident.asset:
+            # Only those that it has told of: another may have come since the last look.
+            found = (gap for each in gaps_by_source(scene.lake.state).values() for gap in each)
+            told = (gap.found_at for gap in found if gap.in_words in incident.findings)
+            gaps[incident.asset] = max(told, default=incident.opened_at)
         elif incident.kind == "anomaly":
             own = (incident.asset, *incident.affected)
             series |= {anomaly.series: Past(start=anomaly.since) for anomaly in anomalies if anomaly.asset in own}
         else:
             raise UsageError(
                 f"Incident {number} ({incident.kind}) breaks something that was declared, so it closes when the data "
-                "or the declaration changes. Only an anomaly or a drift can be accepted."
+                "or the declaration changes. Only an anomaly, a drift or a gap can be accepted."
             )
-    remember(scene, memory.model_copy(update={"series": series, "drift_accepted": drifts}))
+    remember(scene, memory.model_copy(update={"series": series, "drift_accepted": drifts, "gaps_accepted": gaps}))
 
 
 def follow(scene: Scene, findings: Iterable[Finding]) -> Changes:

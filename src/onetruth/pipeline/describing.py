@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from onetruth.catalog.model import Catalog, LandedBatch
+from onetruth.catalog.model import Catalog, LandedBatch, LandedPull
 from onetruth.catalog.stored import load_catalog
 from onetruth.cataloging.released import BuiltAsset, compile_release_catalog
 from onetruth.config.sources import Source
@@ -55,8 +55,12 @@ def _built(asset: Asset) -> BuiltAsset:
 
 
 def _batches(context: Context, contents: Contents, sources: Mapping[str, Source]) -> Iterator[LandedBatch]:
+    seen = {name: set[str]() for name, source in sources.items() if source.kafka}
     for batch in batches_by_id(context.lake.state, (n for asset in contents.assets.values() for n in asset.batches)):
         found = origins(batch, sources[batch.source]) if batch.source in sources else {}
+        fields = [column["header"] for column in batch.layout.get("columns", ())] if batch.source in seen else []
+        new_fields = tuple(name for name in fields if name not in seen[batch.source])
+        seen.get(batch.source, set()).update(fields)
         yield LandedBatch(
             id=batch.id,
             source=batch.source,
@@ -65,4 +69,6 @@ def _batches(context: Context, contents: Contents, sources: Mapping[str, Source]
             rows=batch.rows,
             headers={name: origin.header for name, origin in found.items()},
             bronze_columns={name: origin.bronze_column for name, origin in found.items()},
+            new_fields=new_fields,
+            pull=LandedPull(**dict(batch.pull)) if batch.pull else None,
         )

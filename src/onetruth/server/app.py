@@ -15,13 +15,13 @@ from onetruth.errors import UsageError
 from onetruth.server.desk import Desk
 from onetruth.server.gate import HEALTH, OPENAPI, Gate, refusal
 from onetruth.server.replies import Declined
-from onetruth.server.routes import agents, catalog, lineage, rows, sharing
+from onetruth.server.routes import agents, catalog, lineage, pulls, rows, sharing
 from onetruth.server.served import Origin
 from onetruth.server.site.front import Front
 from onetruth.server.site.visitors import Visitors
 
 HOST = "127.0.0.1"
-_ROUTES = (rows, catalog, lineage, sharing)
+_ROUTES = (rows, catalog, lineage, pulls, sharing)
 
 
 def application(desk: Desk, ready: Callable[[], None]) -> FastAPI:

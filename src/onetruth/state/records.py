@@ -144,6 +144,15 @@ class Contents(Value):
         return {name: asset for name, asset in self.assets.items() if asset.kind == "snapshot"} | {**self.histories}
 
 
+class PullStamp(Value):
+    """The run of a collector that a batch is."""
+
+    run_id: str
+    pattern: str
+    schema_version: str
+    started_at: datetime
+
+
 class Batch(Value):
     """One delivery, and what became of it."""
 
@@ -170,6 +179,7 @@ class Batch(Value):
     """The delivery's rows that an erasure removed or kept out. `rows` does not count them."""
     purged: tuple[str, ...] = ()
     """The ended licences whose content it was stripped of."""
+    pull: PullStamp | None = None
     resets: bool = False
     """Whether Silver starts again from it, as after a TRUNCATE or a fresh copy."""
 

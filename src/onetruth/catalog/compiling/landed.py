@@ -1,10 +1,13 @@
 """Links a loaded source's Silver columns to the Bronze columns that they are made from."""
 
+from collections.abc import Sequence
+
 from onetruth.catalog.compiling.carrying import carry_lineage
 from onetruth.catalog.compiling.draft import Draft, DraftAsset
 from onetruth.catalog.labels.marks import lasting
-from onetruth.catalog.model import ColumnId, Edge
+from onetruth.catalog.model import ColumnId, DescribedTopic, Edge, LandedBatch, TopicField
 from onetruth.config.sources import Source
+from onetruth.config.streams import Topic
 
 # The system columns that hold nothing of the delivery's. `_payload` and `_fault` do.
 STAMPS = frozenset(
@@ -19,6 +22,14 @@ STAMPS = frozenset(
         "_xid",
         "_committed_at",
         "_unchanged",
+        "_topic",
+        "_partition",
+        "_offset",
+        "_timestamp",
+        "_key_schema",
+        "_value_schema",
+        "_run_id",
+        "_schema_version",
     }
 )
 
@@ -45,6 +56,9 @@ def _link(draft: Draft, source: Source, bronze: DraftAsset, silver: DraftAsset) 
             silver.need(promised.name).type = promised.type
         silver.complete = True
     batches = [batch for batch in draft.facts.batches if batch.source == source.name]
+    if source.kafka:
+        for asset in (bronze, silver):
+            asset.update(topic=_topic(source, source.kafka, batches))
     contract = {column.name.lower(): column for column in source.columns}
     earlier = draft.earlier(silver)
     if earlier and (raw := draft.earlier(bronze)):
@@ -76,6 +90,15 @@ def _link(draft: Draft, source: Source, bronze: DraftAsset, silver: DraftAsset) 
     if source.mode == "merge":
         silver.filters |= {(origin, "group") for key in source.key for origin in _origins(silver, key)}
         silver.filters |= {(origin, "order") for origin in _origins(silver, source.newest_by)}
+
+
+def _topic(source: Source, topic: Topic, batches: Sequence[LandedBatch]) -> DescribedTopic:
+    """With every field that has come, whether or not the contract reads it."""
+    read_from = {header: name for batch in batches for name, header in batch.headers.items()}
+    names = dict.fromkeys([*(name for batch in batches for name in batch.new_fields), *read_from])
+    types = {column.name: column.type for column in source.columns}
+    fields = (TopicField(name=n, column=read_from.get(n), type=types.get(read_from.get(n, ""))) for n in names)
+    return DescribedTopic(name=topic.topic, format=topic.format, envelope=topic.envelope, fields=tuple(fields))
 
 
 def _origins(silver: DraftAsset, name: str | None) -> list[ColumnId]:

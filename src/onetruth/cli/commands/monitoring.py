@@ -39,7 +39,7 @@ def monitor(
     ] = None,
     accept: Annotated[
         list[int] | None,
-        typer.Option("--accept", metavar="INCIDENT", help="Close an anomaly or a drift: it is the new normal."),
+        typer.Option("--accept", metavar="INCIDENT", help="Close an anomaly, a drift or a gap: it is the new normal."),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.loading.verdicts import MESSAGE_ADDRESS
 from onetruth.engines.duckdb.quoting import identifier, literal
 from onetruth.engines.duckdb.relations import Name, select_all
 
@@ -67,11 +68,12 @@ def as_letters(database: Database, held: str, shared: Mapping[str, str], key: st
     return select_all(("temp", "main", "letters"))
 
 
-def places_in_bronze(bronze: str, held: str, files: Mapping[int, str]) -> str:
+def places_in_bronze(bronze: str, held: str, files: Mapping[int, str], are_messages: bool = False) -> str:
     """A line that holds several records, as JSON's may, has no one hash."""
     names = ", ".join(map(literal, files.values()))
+    file = f"any_value({MESSAGE_ADDRESS})" if are_messages else f"map({list(files)}::bigint[], [{names}])[_batch_id]"
     return (
-        f"select _batch_id as batch_id, _line as line, map({list(files)}::bigint[], [{names}])[_batch_id] as file, "
+        f"select _batch_id as batch_id, _line as line, {file} as file, "
         "case when count(*) = 1 then any_value(_row_hash) end as row_hash "
         f"from ({bronze}) semi join ({held}) using (_batch_id, _line) group by _batch_id, _line"
     )

@@ -10,6 +10,7 @@ from onetruth.config.sources import NUMBERS, ContractColumn, Source
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.erasing import conditions as sql
 from onetruth.engines.duckdb.erasing.bronze import text_at
+from onetruth.engines.duckdb.erasing.messages import text_before, undecoded_texts
 from onetruth.engines.duckdb.erasing.rewrites import Rewrite, distinct_values, last_lines, with_values
 from onetruth.engines.duckdb.loading.rules import Place
 from onetruth.engines.duckdb.parquet import scan
@@ -19,6 +20,7 @@ from onetruth.ingest.keeping_out.mentions import Mentions, distinctive, dump_jso
 from onetruth.ingest.keeping_out.roles import companions, on_erase
 from onetruth.ingest.keeping_out.subject import Subject
 from onetruth.ingest.matching import locate
+from onetruth.lake.messages import RAW_COLUMNS, carved
 from onetruth.state.records import Batch
 
 
@@ -121,7 +123,24 @@ class Sieve:
                     held = sql.all_of(self.holds(subject, column), sql.is_set(self._text(other)))
                     blanks[other.name] = sql.any_of([blanks.get(other.name, sql.NEVER), held])
         self._blank(rewrite, blanks, finder, secret)
+        if any(column.name == "_raw_value" for column in self.batch.columns):
+            self._clean_messages(rewrite, subject, finder)
         return rewrite
+
+    def _clean_messages(self, rewrite: Rewrite, subject: Subject, finder: sql.Finder) -> None:
+        """A message's bytes cannot be edited, so a row that loses anything loses them, and what repeats them."""
+        in_key, in_value = map(finder.in_text, undecoded_texts(self._database, carved))
+        rewrite.deletions += [in_value, sql.all_of(sql.is_set("_fault"), in_key)]
+        purged = subject.purged.get(self.source.name)
+        before = [
+            sql.is_one_of(text_before(path), c.kind.name in NUMBERS, subject.values.get(c.attribute or "", ()))
+            for c in self.source.columns
+            for path in self._places.get(c.name, Place()).paths
+        ]
+        beside = [in_key, *before, *(finder.in_text(sql.cell(name)) for name in ("_key", "_envelope"))]
+        touched = sql.any_of([rewrite.changes("_payload"), *beside, sql.is_set("_envelope") if purged else sql.NEVER])
+        for name in ("_key", "_envelope", *RAW_COLUMNS):
+            rewrite.replace(name, touched)
 
     def _blank(self, rewrite: Rewrite, blanks: dict[str, str], finder: sql.Finder, secret: str) -> None:
         (payload,) = (column for column in self.batch.columns if column.name == "_payload")
@@ -135,7 +154,7 @@ class Sieve:
                 without = sql.function(self._database, partial(_without, place), "VARCHAR")
                 left = sql.either(condition, without(left), left)
         for column in self.batch.columns:
-            if not column.name.startswith("_"):
+            if not column.name.startswith("_") or column.name in ("_headers", "_run_id"):
                 rewrite.replace(column.name, finder.in_column(column), finder.blanked(column))
         touched = sql.any_of([mentioned, *blanks.values(), *map(rewrite.changes, rewrite.cells)])
         # A text file's payload only repeats the cells. A sheet's says which of them are numbers.

@@ -24,7 +24,7 @@ from onetruth.ingest.scratch import about, scratch_folder
 from onetruth.lake.files import flush, removed_on_failure
 from onetruth.state import batches
 from onetruth.state.checkpoints import Checkpoint, checkpoints
-from onetruth.state.records import Batch
+from onetruth.state.records import Batch, PullStamp
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -47,6 +47,9 @@ class Records:
     """Whether it takes the place of an earlier batch with the same label."""
     resets: bool = False
     """Whether Silver starts again from this batch. Bronze keeps the earlier ones."""
+    rereads: Batch | None = None
+    """A batch of the same records, read under other settings. This one takes its place in the order."""
+    pull: PullStamp | None = None
 
 
 class Feed:
@@ -57,6 +60,7 @@ class Feed:
         self._kept_out = KeptOut(self._lake)
         self.staged: list[Batch] = []
         self.landed: list[Batch] = []
+        self._reread: list[Batch] = []
 
     @property
     def checkpoint(self) -> Mapping[str, Any] | None:
@@ -105,11 +109,15 @@ class Feed:
                 columns=columns,
                 layout=layout.model_dump(mode="json"),
                 resets=records.resets,
+                pull=records.pull and self._unnamed(records.pull),
             )
             if self._kept_out:
                 batch = self._screened(batch, out)
                 shutil.move(out, self._lake.path(file))
             flush(self._lake.path(file))
+        if old := records.rereads:
+            batch = batch.model_copy(update={"sequence": old.sequence, "erased": old.erased + batch.erased})
+            self._reread.append(old.model_copy(update={"outcome": "read_again"}))
         self.staged.append(batch)
         return batch
 
@@ -118,13 +126,15 @@ class Feed:
         state, staged = self._lake.state, self.staged
         self.staged = []  # an interrupt may come just after the transaction, so from here only `gc` deletes their files
         with state.all_or_nothing():
-            batches.save_batches(state, *staged)
+            batches.save_batches(state, *staged, *self._reread)
             if checkpoint is not None:
                 checkpoints(state).save({self._source.name: Checkpoint(kind=self._source.kind, position=checkpoint)})
         self.landed += staged
+        self._reread = []
         return staged
 
     def discard(self) -> None:
+        self._reread = []
         while self.staged:
             self._lake.path(str(self.staged.pop().file)).unlink(missing_ok=True)
 
@@ -152,6 +162,9 @@ class Feed:
         named = zip(bronze_names(headers, held), headers, types, strict=True)
         columns = tuple(FileColumn(name=name, header=header, stored_as=kind) for name, header, kind in named)
         return rows, Layout(format="jsonl" if records.headers is None else "table", columns=columns)
+
+    def _unnamed(self, pull: PullStamp) -> PullStamp:
+        return pull.model_copy(update={"run_id": self._kept_out.redact(pull.run_id)})
 
     def _screened(self, batch: Batch, rows: Path) -> Batch:
         from onetruth.ingest.keeping_out.screening import screen

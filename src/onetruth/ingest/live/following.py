@@ -21,6 +21,10 @@ class Follower(Protocol):
 
 def follower_of(source: Source) -> Follower | None:
     """None for a source that delivers by itself. It connects to nothing yet."""
+    if source.kafka:
+        from onetruth.ingest.kafka.extra import LazyFollower
+
+        return LazyFollower(source, source.kafka)
     return None
 
 

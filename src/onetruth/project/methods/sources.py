@@ -9,6 +9,7 @@ from onetruth.project.methods.base import Base, Folder, command, several
 
 if TYPE_CHECKING:
     from onetruth.ingest.check import FileCheck
+    from onetruth.ingest.collecting.pulling import Collected, Pull
     from onetruth.ingest.withdrawal import Withdrawal
     from onetruth.project.authoring import Drafted
     from onetruth.project.listings import Batches
@@ -36,6 +37,27 @@ class Sources(Base):
         from onetruth.project.authoring import check_source
 
         return check_source(self._folder(), name, self._file(file))
+
+    @command
+    def pull(self, source: str, run_id: str | None = None, *, schema_version: str | int | None = None) -> Pull:
+        """Starts a run of a collector. Nothing of it lands until it finishes."""
+        from onetruth.ingest.collecting.pulling import Pull
+
+        return Pull(self._lake(), source, run_id, schema_version, self._progress)
+
+    @command
+    def collect(
+        self,
+        source: str,
+        records: object,
+        run_id: str | None = None,
+        *,
+        schema_version: str | int | None = None,
+    ) -> Collected:
+        """Lands any iterable of records as one run of a collector. The next `run` publishes it."""
+        with self.pull(source, run_id, schema_version=schema_version) as pull:
+            pull.add(records)
+            return pull.finish()
 
     @command
     def batches(self, source: str | None = None) -> Batches:

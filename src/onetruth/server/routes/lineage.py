@@ -17,7 +17,7 @@ def add_routes(app: FastAPI, desk: Desk) -> None:
     async def post_lineage(event: LineageEvent, caller: Calling, request: Request) -> dict[str, str]:
         """Take an OpenLineage event. It joins the lineage graph, and changes no tag or policy."""
         reader = caller.reader
-        if not any(LINEAGE_EVENTS.name in role.write for role in reader.roles):
+        if not any(LINEAGE_EVENTS.name in map(str.lower, role.write) for role in reader.roles):
             raise Declined(403, f"No role of {reader.name} has write: [{LINEAGE_EVENTS.name}].")
         await asyncio.to_thread(receive, desk.project.lake, event, await request.body(), reader.name)
         return {"status": "stored"}

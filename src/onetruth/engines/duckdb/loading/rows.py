@@ -54,6 +54,13 @@ def _whole_lines(file: Path) -> str:
     return read_text(file, ["whole"], NO_DELIMITER, "", LONGEST_REGULAR_LINE)
 
 
+def staged_rows(file: Path, shared: Mapping[str, str]) -> str:
+    """A Parquet file of `line` and `payload`, with the system columns that all its rows share."""
+    values = "".join(f", {literal(text)} as {identifier(name)}" for name, text in shared.items())
+    rows = f"read_parquet({file_list([file])}, hive_partitioning = false)"
+    return f"select line, payload, {NO_TEXT} as fault{values} from {rows}"
+
+
 def in_turn(queries: Iterable[str | None]) -> str:
     return " union all by name ".join(f"({query})" for query in queries if query)
 

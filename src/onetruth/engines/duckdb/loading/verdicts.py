@@ -11,6 +11,7 @@ from onetruth.engines.duckdb.loading.writing import copy, write_batch
 from onetruth.engines.duckdb.quoting import file_list, identifier, identifiers, literal
 
 _SYSTEM = "_batch_id, _line, _loaded_at, _op"
+MESSAGE_ADDRESS = "'topic ' || _topic || ', partition ' || _partition || ', offset ' || _offset"
 _NOT_PLAIN = "a row needs the careful way"
 
 
@@ -54,12 +55,25 @@ def write_accepted(database: Database, rows: str, columns: Sequence[Column], out
 
 
 def write_rejected(
-    database: Database, rows: str, shared: Mapping[str, str], columns: Sequence[Column], out: Path, group: int
+    database: Database,
+    rows: str,
+    shared: Mapping[str, str],
+    columns: Sequence[Column],
+    out: Path,
+    group: int,
+    messages: str | None = None,
 ) -> int:
-    """Writes no file if no row is rejected. `shared` holds the values that all dead letters have."""
+    """Writes no file if no row is rejected. `shared` holds the values that all dead letters have.
+
+    `messages` is the batch in Bronze, if it is a topic's. Each letter's `file` then says where its message is.
+    """
     if not database.value(f"select count(_reason) from ({rows})"):
         return 0
     values = [f"{literal(text)} as {identifier(name)}" for name, text in shared.items()]
+    if messages:
+        values[list(shared).index("file")] = "_address as file"
+        addresses = f"select _line, {MESSAGE_ADDRESS} as _address from ({messages})"
+        rows = f"select * from ({rows}) left join ({addresses}) using (_line) where _reason is not null order by _line"
     values += [f"_{name} as {identifier(name)}" for name in ("batch_id", "line", "row_hash", "reason", "raw")]
     values.append("_batch_id || '-' || row_number() over () as id")
     return write_batch(

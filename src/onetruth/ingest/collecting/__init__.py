@@ -1,0 +1,1 @@
+"""Scrapers and API pulls as sources."""

@@ -1,0 +1,35 @@
+"""Stands before all that needs the kafka extra, so that its absence is one source's error."""
+
+from typing import TYPE_CHECKING
+
+from onetruth.config.sources import Source
+from onetruth.config.streams import Topic
+from onetruth.ingest.intake import Intake
+from onetruth.ingest.live.feed import Feed
+from onetruth.ingest.live.reaching import Reach
+
+if TYPE_CHECKING:
+    from onetruth.ingest.kafka.follower import TopicFollower
+
+
+def require_extra(reach: Reach) -> None:
+    for module in ("confluent_kafka", "fastavro"):
+        reach.require(module, "kafka")
+
+
+class LazyFollower:
+    def __init__(self, source: Source, topic: Topic) -> None:
+        self._source, self._topic = source, topic
+        self._follower: TopicFollower | None = None
+
+    def poll(self, intake: Intake, feed: Feed) -> None:
+        if not self._follower:
+            require_extra(Reach.of(self._source))
+            from onetruth.ingest.kafka.follower import TopicFollower
+
+            self._follower = TopicFollower(self._source, self._topic)
+        self._follower.poll(intake, feed)
+
+    def close(self) -> None:
+        if self._follower:
+            self._follower.close()

@@ -1,0 +1,41 @@
+"""How far each partition of a topic has been read, and what the brokers deleted before it could be."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from onetruth.state.checkpoints import checkpoints
+from onetruth.state.database import State
+from onetruth.values import Value
+
+
+class Position(Value):
+    next: int
+    last: int | None = None
+    last_time: int | None = None
+    """The offset and timestamp of the last message that landed, by which the topic is known again."""
+
+
+class Gap(Value):
+    partition: int
+    first: int
+    last: int
+    found_at: datetime
+
+    @property
+    def in_words(self) -> str:
+        return f"offsets {self.first} to {self.last} of partition {self.partition} were deleted before they were read"
+
+
+class TopicCheckpoint(Value):
+    topic: str
+    generation: int
+    positions: Mapping[int, Position] = {}
+    gaps: tuple[Gap, ...] = ()
+    decoding: str
+    schemas: str
+    """Hashes of the settings and of the schemas under which the batches were decoded."""
+
+
+def gaps_by_source(state: State) -> dict[str, tuple[Gap, ...]]:
+    held = checkpoints(state).all().items()
+    return {name: TopicCheckpoint.model_validate(each.position).gaps for name, each in held if each.kind == "kafka"}
