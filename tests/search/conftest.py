@@ -1,15 +1,15 @@
 import pytest
-from search.library import Library
+from search.archive import Archive
 
 
 @pytest.fixture(scope="session")
-def library(tmp_path_factory):
-    """With its first release. Only read it: `own_library` gives a copy to change."""
-    library = Library.stocked(tmp_path_factory.mktemp("library") / "library")
-    library.first = library.publish()
-    return library
+def archive(tmp_path_factory):
+    """With its first release. Only read it: `own_archive` gives a copy to change."""
+    archive = Archive.stocked(tmp_path_factory.mktemp("archive") / "archive")
+    archive.first = archive.publish()
+    return archive
 
 
 @pytest.fixture
-def own_library(library, tmp_path):
-    return library.copy(tmp_path / "library")
+def own_archive(archive, tmp_path):
+    return archive.copy(tmp_path / "archive")

@@ -7,7 +7,7 @@ import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from search.library import CANTEEN, Library
+from search.archive import CANTEEN, Archive
 
 from onetruth.errors import ConfigError, UsageError
 from onetruth.ingest.documents import parser
@@ -57,27 +57,27 @@ def api():
 
 
 def test_a_new_model_is_published_only_if_it_scores_no_worse(api, tmp_path):
-    library = Library.shelf(tmp_path, DOCUMENTS, QUESTIONS, embedding=api.model("good"))
-    assert library.publish().embedded == 4
-    first = library.indexes()
+    archive = Archive.shelf(tmp_path, DOCUMENTS, QUESTIONS, embedding=api.model("good"))
+    assert archive.publish().embedded == 4
+    first = archive.indexes()
 
-    library.configure(embedding=api.model("bad"))
-    cause = library.blocked()
+    archive.configure(embedding=api.model("bad"))
+    cause = archive.blocked()
     assert all(words in cause for words in ("search_index", "nDCG falls from 1.000 to", "Answered worse: eating, leak"))
-    assert library.indexes() == first
-    assert [(hit.document, hit.model) for hit in library.search("hungry", limit=1).hits] == [
+    assert archive.indexes() == first
+    assert [(hit.document, hit.model) for hit in archive.search("hungry", limit=1).hits] == [
         ("free/canteen.md", "good")
     ]
 
-    library.configure(embedding=api.model("as_good"))
-    assert library.publish().embedded == 4
-    assert len(library.indexes()) == 2
-    assert [library.search("wet", release=each).hits[0].model for each in (1, 2)] == ["good", "as_good"]
+    archive.configure(embedding=api.model("as_good"))
+    assert archive.publish().embedded == 4
+    assert len(archive.indexes()) == 2
+    assert [archive.search("wet", release=each).hits[0].model for each in (1, 2)] == ["good", "as_good"]
 
-    library.configure(embedding=api.model("bad"), tolerance=1)
-    library.publish()
-    library.rollback()
-    assert library.found("hungry", limit=1) == ["free/canteen.md"]
+    archive.configure(embedding=api.model("bad"), tolerance=1)
+    archive.publish()
+    archive.rollback()
+    assert archive.found("hungry", limit=1) == ["free/canteen.md"]
 
 
 def test_new_chunk_settings_are_judged_too(tmp_path):
@@ -85,42 +85,42 @@ def test_new_chunk_settings_are_judged_too(tmp_path):
         "# Kiln\n\nThe kiln is lit on Mondays.\n\n" + "Bricks are stacked in rows. " * 12 + "\n\nIt takes nine hours.\n"
     )
     asked = {"name": "kiln", "text": "lit on Mondays", "documents": ["free/kiln.md"], "answer": "nine hours"}
-    library = Library.shelf(tmp_path, {"kiln.md": long}, [asked], embedding={"model": "none"})
-    assert library.publish().warnings == []
-    library.configure(embedding={"model": "none"}, chunks={"tokens": 32, "overlap": 0, "section_tokens": 32})
-    assert "the share of answers found falls from 1.000 to 0.000" in library.blocked()
+    archive = Archive.shelf(tmp_path, {"kiln.md": long}, [asked], embedding={"model": "none"})
+    assert archive.publish().warnings == []
+    archive.configure(embedding={"model": "none"}, chunks={"tokens": 32, "overlap": 0, "section_tokens": 32})
+    assert "the share of answers found falls from 1.000 to 0.000" in archive.blocked()
 
 
 def test_an_endpoint_gets_only_what_changed_and_its_outage_loses_nothing(api, tmp_path):
-    library = Library.shelf(tmp_path, DOCUMENTS, embedding=api.model("good"))
-    library.publish()
-    library.edit("free/canteen.md", "no cash", "cash")
+    archive = Archive.shelf(tmp_path, DOCUMENTS, embedding=api.model("good"))
+    archive.publish()
+    archive.edit("free/canteen.md", "no cash", "cash")
     api.status = 401
-    assert "New chunks are found by words only" in library.publish().warnings[0]
-    result = library.search("cash")
+    assert "New chunks are found by words only" in archive.publish().warnings[0]
+    result = archive.search("cash")
     assert (result.mode, result.hits[0].text) == ("lexical", "The till takes cards, and cash.")
     assert "HTTP 401" in result.receipt.warnings[0]
 
     api.status, api.seen = 200, []
-    assert library.publish().embedded == 1
+    assert archive.publish().embedded == 1
     assert [text for text in api.seen if "fox" not in text] == ["Canteen > Payment\n\nThe till takes cards, and cash."]
-    assert library.search("hungry").mode == "hybrid"
-    assert library.run().status == "unchanged"
+    assert archive.search("hungry").mode == "hybrid"
+    assert archive.run().status == "unchanged"
 
 
 def test_with_no_model_search_says_that_it_is_lexical_only(tmp_path):
-    library = Library.shelf(tmp_path, DOCUMENTS, QUESTIONS, embedding={"model": "./secret"}, reranker="./secret")
+    archive = Archive.shelf(tmp_path, DOCUMENTS, QUESTIONS, embedding={"model": "./secret"}, reranker="./secret")
     roles = {"roles": [{"name": "all", "read": ["silver.*"]}], "users": [{"name": "val", "roles": ["all"]}]}
-    library.write("governance/access.yml", roles)
-    assert "Search is lexical only: the folder ./secret needs" in library.publish().warnings[0]
-    result = library.search("valves", "val", rerank=True)
+    archive.write("governance/access.yml", roles)
+    assert "Search is lexical only: the folder ./secret needs" in archive.publish().warnings[0]
+    result = archive.search("valves", "val", rerank=True)
     assert (result.mode, [hit.document for hit in result.hits]) == ("lexical", ["free/parts.md"])
     assert result.receipt.warnings == [
         "The hits are not reranked: there is no model.",
         "This search was lexical only: there is no model.",
     ]
-    assert "./secret could not be had" in library.search("valves").receipt.warnings[0]
-    assert [each.mode for each in library.eval_search().scores] == ["lexical"]
+    assert "./secret could not be had" in archive.search("valves").receipt.warnings[0]
+    assert [each.mode for each in archive.eval_search().scores] == ["lexical"]
 
 
 UNSOUND = """
@@ -135,34 +135,34 @@ worker.main()
 
 def test_a_run_goes_on_past_a_crash_and_a_hang_and_new_limits_read_again(tmp_path, monkeypatch):
     documents = {"crash.md": "Alpha.", "hang.md": "Beta.", "sound.md": "Gamma."}
-    library = Library.shelf(tmp_path, documents, embedding={"model": "none"})
-    library.decide('"tier": 1', '"tier": 1, "limits": {"seconds": 3}')
+    archive = Archive.shelf(tmp_path, documents, embedding={"model": "none"})
+    archive.decide('"tier": 1', '"tier": 1, "limits": {"seconds": 3}')
     with monkeypatch.context() as patch:
         patch.setattr(parser, "COMMAND", (sys.executable, "-c", UNSOUND))
-        library.publish()
-    crash, hang = library.column("select reason from governance.dead_letters order by raw")
+        archive.publish()
+    crash, hang = archive.column("select reason from governance.dead_letters order by raw")
     assert ("crashed the parser" in crash, "took over 3 s" in hang) == (True, True)
-    assert library.found("alpha beta gamma") == ["free/sound.md"]
+    assert archive.found("alpha beta gamma") == ["free/sound.md"]
 
-    library.decide('"seconds": 3', '"seconds": 60')
-    library.publish()
-    assert len(library.found("alpha beta gamma")) == 3
-    assert library.value("select count(*) from governance.dead_letters") == 0
+    archive.decide('"seconds": 3', '"seconds": 60')
+    archive.publish()
+    assert len(archive.found("alpha beta gamma")) == 3
+    assert archive.value("select count(*) from governance.dead_letters") == 0
 
     for name in documents:
-        (library.root / "free" / name).unlink()
-    library.publish()
-    assert library.found("alpha beta gamma") == []
+        (archive.root / "free" / name).unlink()
+    archive.publish()
+    assert archive.found("alpha beta gamma") == []
 
 
 def test_only_owned_assets_of_a_high_tier_are_indexed(tmp_path):
-    library = Library.shelf(tmp_path, DOCUMENTS)
-    library.decide('"tier": 1', '"tier": 2')
+    archive = Archive.shelf(tmp_path, DOCUMENTS)
+    archive.decide('"tier": 1', '"tier": 2')
     assert (
-        "silver.library__free is not searchable, since it is Tier 2, and not certified." in library.publish().warnings
+        "silver.archive__free is not searchable, since it is Tier 2, and not certified." in archive.publish().warnings
     )
     with pytest.raises(UsageError, match="Release 1 has no search index"):
-        library.search("lunch")
+        archive.search("lunch")
 
 
 def test_without_the_extra_documents_and_search_name_it(tmp_path, monkeypatch):
@@ -170,8 +170,8 @@ def test_without_the_extra_documents_and_search_name_it(tmp_path, monkeypatch):
 
     monkeypatch.setattr(search, "_LIBRARIES", ("not_installed",))
     search.parser_version.cache_clear()
-    library = Library.shelf(tmp_path, DOCUMENTS)
-    for command in (library.run, lambda: library.search("lunch"), library.eval_search):
+    archive = Archive.shelf(tmp_path, DOCUMENTS)
+    for command in (archive.run, lambda: archive.search("lunch"), archive.eval_search):
         with pytest.raises(ConfigError, match=r"pip install 'onetruth\[search\]'"):
             command()
 

@@ -1,5 +1,5 @@
 sources:
-  - name: library.primers
+  - name: reports.primers
     description: Background reading, for everyone who may read the library.
     kind: documents
     path: reports/open/**/*
@@ -7,7 +7,7 @@ sources:
     tier: 1
     freshness: 365d
 
-  - name: library.outlooks
+  - name: reports.outlooks
     description: Our forecasts and site visits, which subscribers pay for.
     kind: documents
     path: reports/subscribers/**/*

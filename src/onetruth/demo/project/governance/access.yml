@@ -1,5 +1,5 @@
 roles:
-  - {name: analyst, read: [gold.*, silver.library__*, "product:company_graph"]}
+  - {name: analyst, read: [gold.*, silver.reports__*, "product:company_graph"]}
   - {name: researcher, inherits: [analyst], unmask: [licensed], entitlements: [subscriber]}
   - {name: controller, inherits: [analyst], unmask: [confidential]}
   - {name: privacy_officer, inherits: [analyst], unmask: [pii_direct, pii_indirect]}

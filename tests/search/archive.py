@@ -46,10 +46,10 @@ TABLES = {
 }
 DECISIONS = """
 sources:
-  - {name: library.free, kind: documents, path: free/*, owner: research, tier: 1}
-  - {name: library.paid, kind: documents, path: paid/*, owner: research, tier: 1, entitlements: [subscriber]}
-  - {name: library.bought, kind: documents, path: bought/*, owner: research, tier: 2}
-  - {name: library.scratch, kind: documents, path: scratch/*, owner: research, tier: 3}
+  - {name: archive.free, kind: documents, path: free/*, owner: research, tier: 1}
+  - {name: archive.paid, kind: documents, path: paid/*, owner: research, tier: 1, entitlements: [subscriber]}
+  - {name: archive.bought, kind: documents, path: bought/*, owner: research, tier: 2}
+  - {name: archive.scratch, kind: documents, path: scratch/*, owner: research, tier: 3}
   - name: reg.people
     path: people.csv
     mode: replace
@@ -70,7 +70,7 @@ sources:
     key: [id]
     columns: [{name: id, type: varchar}, {name: name, type: varchar}, {name: operator, type: bigint}]
 assets:
-  - {name: silver.library__bought, certified: true}
+  - {name: silver.archive__bought, certified: true}
 entities:
   - {name: person, attributes: [{name: email, sensitivity: [pii_direct]}]}
   - {name: company, asset: reg.companies, attributes: [{name: name}]}
@@ -83,9 +83,9 @@ relationships:
 indexed_records:
   - {name: silver.reg__people, title: "{email}", template: "Works as a {job}, and wears the badge {badge}."}
 licenses:
-  - {name: survey, covers: [library.bought], expires: 2999-01-01}
+  - {name: survey, covers: [archive.bought], expires: 2999-01-01}
 roles:
-  - {name: visitor, read: [silver.library__*, silver.reg__people]}
+  - {name: visitor, read: [silver.archive__*, silver.reg__people]}
   - name: customer
     read: [silver.*]
     entitlements: [subscriber]
@@ -103,33 +103,33 @@ questions:
 """
 
 
-class Library(Workshop):
+class Archive(Workshop):
     @classmethod
     def stocked(cls, root):
-        library = cls.start(root)
+        archive = cls.start(root)
         for name, content in DOCUMENTS.items():
-            library.write(name, content)
+            archive.write(name, content)
         for name, rows in TABLES.items():
-            library.write(f"{name}.csv", rows)
-        library.write("governance/library.yml", DECISIONS)
-        return library
+            archive.write(f"{name}.csv", rows)
+        archive.write("governance/archive.yml", DECISIONS)
+        return archive
 
     @classmethod
     def shelf(cls, root, documents, questions=(), **search):
         """One source of documents, and nothing else."""
-        library = cls.start(root)
+        archive = cls.start(root)
         for name, content in documents.items():
-            library.write(f"free/{name}", content)
-        source = {"name": "library.free", "kind": "documents", "path": "free/*", "owner": "research", "tier": 1}
-        library.write("governance/library.yml", {"sources": [source], "questions": list(questions)})
-        library.configure(**search)
-        return library
+            archive.write(f"free/{name}", content)
+        source = {"name": "archive.free", "kind": "documents", "path": "free/*", "owner": "research", "tier": 1}
+        archive.write("governance/archive.yml", {"sources": [source], "questions": list(questions)})
+        archive.configure(**search)
+        return archive
 
     def configure(self, **search):
         self.write("onetruth.yml", {"search": search})
 
     def decide(self, old, new):
-        self.edit("governance/library.yml", old, new)
+        self.edit("governance/archive.yml", old, new)
 
     def found(self, text, user=None, limit=10, **options):
         return [hit.document for hit in self.search(text, user, limit, **options).hits]
