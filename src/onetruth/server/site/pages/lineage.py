@@ -60,6 +60,7 @@ def hop(visit: Visit) -> Hop:
         return Port.model_validate({"name": own, "calculation": calculation, **ends, **more})
 
     kind: str
+    page: str | None
     if asset := viewer.catalog.assets.get(name):
         title, kind, note, page = name, asset.layer or "external", _note(asset), visit.link("assets", name)
         ports = [
