@@ -28,6 +28,7 @@ from onetruth.cli.commands import (
     serving,
     sources,
     stewarding,
+    watching,
 )
 from onetruth.cli.sections import InSections
 from onetruth.cli.terminal import Terminal, printable
@@ -45,6 +46,7 @@ app = typer.Typer(
 _GROUPS = (
     demo,
     building,
+    watching,
     reading,
     measuring,
     asking,

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from onetruth.config.checks import Check
 from onetruth.config.labels import Tag, Tier
 from onetruth.config.live import LIVE_KINDS, STREAM_KINDS, Postgres, Pull, with_defaults_of_kind
+from onetruth.config.remote import Remote, is_url, require_sound
 from onetruth.config.search import DocumentLimits, as_source_of_documents, parser_version
 from onetruth.config.streams import Collector, Topic
 from onetruth.config.units import Duration
@@ -204,6 +205,7 @@ class Source(Value):
     name: str
     kind: Literal["files", "documents", "postgres", "database", "kafka", "collector"] = "files"
     path: str = ""
+    remote: Remote = Remote()
     postgres: Postgres | None = None
     database: Pull | None = None
     kafka: Topic | None = None
@@ -242,6 +244,10 @@ class Source(Value):
     @property
     def is_live(self) -> bool:
         return self.kind in LIVE_KINDS
+
+    @property
+    def is_remote(self) -> bool:
+        return is_url(self.path)
 
     @property
     def is_stream(self) -> bool:
@@ -290,6 +296,7 @@ class Source(Value):
 
     @model_validator(mode="after")
     def _key_fits(self) -> Self:
+        require_sound(self.path, self.remote)
         names = [column.name for column in self.columns]
         if repeated := [name for name, count in Counter(map(str.lower, names)).items() if count > 1]:
             raise ValueError(f'{self.name} has two columns named "{repeated[0]}". Rename one.')

@@ -3,9 +3,10 @@
 import glob
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from onetruth.config.sources import Source
 from onetruth.errors import ConfigError
@@ -18,6 +19,8 @@ _NO_DELIVERY = re.compile(
 # A copy or a checkout writes a folder's files in no order, within moments of each other.
 _TOGETHER_SECONDS = 2
 _HOLD_NOTHING = ("copy", "removed")
+UNREADY = ""
+"""The hash of a file that is there, and cannot land yet."""
 
 
 @dataclass(frozen=True)
@@ -27,21 +30,65 @@ class Arrival:
     modified: float
 
 
-def find_arrivals(project: Path, source: Source, hashes: FileHashes) -> list[Arrival]:
+class Inbox(Protocol):
+    """Where a source's files arrive."""
+
+    def arrivals(self) -> list[Arrival]: ...
+
+    def holds(self, path: str) -> bool: ...
+
+    def file(self, path: str) -> Path:
+        """Where its bytes can be read, if it is still there."""
+
+
+@dataclass(frozen=True)
+class Folder:
+    project: Path
+    source: Source
+    hashes: FileHashes
+    is_whole: Callable[[str], bool] | None = None
+
+    def arrivals(self) -> list[Arrival]:
+        return find_arrivals(self.project, self.source, self.hashes, self.is_whole)
+
+    def holds(self, path: str) -> bool:
+        return self.file(path).is_file()
+
+    def file(self, path: str) -> Path:
+        return self.project / path
+
+
+def is_delivery(name: str) -> bool:
+    return not _NO_DELIVERY.fullmatch(name)
+
+
+def find_files(project: Path, source: Source) -> Iterator[tuple[str, Path]]:
+    """Each with its path as the ledger has it."""
     pattern = source.path
+    if source.is_remote:
+        return
     if (project / pattern).exists():
         pattern = glob.escape(pattern) + ("/*" if (project / pattern).is_dir() else "")
-    arrivals = []
     for found in sorted(set(glob.glob(pattern, root_dir=project, recursive=True))):  # noqa: PTH207
         file, path = project / found, Path(os.path.normpath(found))
-        if _NO_DELIVERY.fullmatch(file.name) or not file.is_file():
+        if not is_delivery(file.name) or not file.is_file():
             continue
         # A name need not be UTF-8, and what is stored must be.
         name = os.fsencode(path.as_posix()).decode(errors="replace")
         if name != path.as_posix():
             raise ConfigError(f"{name}: the file's name is not UTF-8. Rename it.")
+        yield name, file
+
+
+def find_arrivals(
+    project: Path, source: Source, hashes: FileHashes, is_whole: Callable[[str], bool] | None = None
+) -> list[Arrival]:
+    arrivals = []
+    for name, file in find_files(project, source):
         try:
-            arrivals.append(Arrival(name, hashes.of(file), file.stat().st_mtime))
+            content = hashes.of(file) if not is_whole or is_whole(name) else UNREADY
+            # Asked again, since a writer may have begun while it was read.
+            arrivals.append(Arrival(name, content if not is_whole or is_whole(name) else UNREADY, file.stat().st_mtime))
         except FileNotFoundError:
             continue
         except OSError as error:
@@ -93,6 +140,8 @@ def moves(source: Source, ledger: Sequence[Batch], arrivals: Sequence[Arrival]) 
     newest = {batch.path: batch for batch in ledger}
     present = {(arrival.path, arrival.content_hash) for arrival in arrivals}
     left = [batch for batch in newest.values() if (batch.path, batch.content_hash) not in present]
+    unready = {arrival.path for arrival in arrivals if arrival.content_hash == UNREADY}
+    left = [batch for batch in left if batch.path not in unready]
     moved: dict[str, str] = {}
     for arrival in (arrival for arrival in arrivals if arrival.path not in newest):
         # Where the newest delivery wins, the same bytes written again are news. A move keeps the file's time.

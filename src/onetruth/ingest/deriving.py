@@ -16,6 +16,7 @@ from onetruth.ingest.scoring import score_delivery
 from onetruth.ingest.streams import as_stream, since_reset
 from onetruth.lake.dead_letters import DEAD_LETTERS, point_dead_letters
 from onetruth.lake.files import flush, removed_on_failure
+from onetruth.lake.packs import packed
 from onetruth.lake.tables import point_live
 from onetruth.state import batches
 from onetruth.state.records import PRODUCTION, Batch, Derivation
@@ -33,10 +34,7 @@ class Supply:
     """Why it cannot be published. If there are none, each batch from the last reset on has its derivation."""
     retracted: tuple[int, ...]
     """The batches that were withdrawn, or read again under other options."""
-
-    @property
-    def bronze_files(self) -> list[str]:
-        return [batch.file for batch in self.batches if batch.file]
+    bronze_files: tuple[str, ...]
 
     @property
     def bronze_rows(self) -> int:
@@ -51,7 +49,9 @@ def derive(intake: Intake, sources: Sequence[Source], pinned: Mapping[str, Seque
         for supply in supplies:
             bronze = supply.source.bronze
             point_live(lake, PRODUCTION, bronze, supply.bronze_columns, supply.bronze_files, supply.bronze_rows)
-    point_dead_letters(lake, intake.environment, (made for supply in supplies for made in supply.derivations))
+    point_dead_letters(
+        lake, intake.database, intake.environment, (made for supply in supplies for made in supply.derivations)
+    )
     return supplies
 
 
@@ -70,7 +70,7 @@ def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Sup
     for batch in counting:
         derivation = known.get(batch.id)
         try:
-            derivation = derivation or _apply(intake, source, batch, columns, contract)
+            derivation = derivation or type_batch(intake, source, batch, columns, contract)
         except Refusal as refusal:
             problem: str | None = str(refusal)
         else:
@@ -88,7 +88,8 @@ def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Sup
     failures = (Failure(kind="delivery", asset=source.silver, message=text, owner=source.owner) for text in problems)
     standing = {batch.id for batch in current}
     retracted = (b.id for b in ledger if (b.withdrawn or b.outcome == "read_again") and b.id not in standing)
-    return Supply(source, columns, tuple(current), tuple(derivations), tuple(failures), tuple(retracted))
+    files = packed(intake.lake, intake.database, source.bronze, columns, [b.file for b in current if b.file])
+    return Supply(source, columns, tuple(current), tuple(derivations), tuple(failures), tuple(retracted), tuple(files))
 
 
 def _way_on(source: Source, batch: Batch) -> str:
@@ -97,7 +98,7 @@ def _way_on(source: Source, batch: Batch) -> str:
     return f"To go on without this delivery: onetruth withdraw {batch.id}"
 
 
-def _apply(intake: Intake, source: Source, batch: Batch, columns: Sequence[Column], contract: Source) -> Derivation:
+def type_batch(intake: Intake, source: Source, batch: Batch, columns: Sequence[Column], contract: Source) -> Derivation:
     from onetruth.ingest.contract import Occasion, apply_contract
 
     if not batch.file:

@@ -7,15 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from onetruth.config.sources import Source
-from onetruth.errors import Refusal
+from onetruth.errors import Refusal, SourceError
 from onetruth.failures import counted
-from onetruth.ingest.arrivals import Arrival, by_name, current_batches, find_arrivals, in_order_of_arrival, moves
+from onetruth.ingest.arrivals import UNREADY, Arrival, Inbox, by_name, current_batches, in_order_of_arrival, moves
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Stamp, write_bronze
 from onetruth.ingest.documents.parser import Parser
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.keeping_out.tombstones import KeptOut
 from onetruth.lake.files import flush, removed_on_failure, replacing
-from onetruth.lake.hashes import FileHashes
 from onetruth.lake.layout import original_file
 from onetruth.state import batches
 from onetruth.state.records import PRODUCTION, Batch
@@ -24,8 +23,8 @@ _NOTHING = "none"
 
 
 class Landing:
-    def __init__(self, intake: Intake, source: Source) -> None:
-        self._intake, self._lake, self._source = intake, intake.lake, source
+    def __init__(self, intake: Intake, source: Source, inbox: Inbox) -> None:
+        self._intake, self._lake, self._source, self._inbox = intake, intake.lake, source, inbox
         self._ledger = batches.ledger(self._lake.state, source.name)
         self._read_key, self._contract_key = source.read_key, source.contract_key
         self._made: list[Batch] = []
@@ -34,13 +33,17 @@ class Landing:
         self._files: dict[str, str] = {}
         """The file behind each path in the ledger, where its name is that of someone who was erased."""
 
-    def land(self, hashes: FileHashes) -> list[Batch]:
-        """Returns the batches that it recorded."""
-        with self._parser:
-            return self._land(hashes)
+    def land(self) -> list[Batch]:
+        """Returns the batches that it recorded, also if the source then could not be read."""
+        try:
+            with self._parser:
+                self._land()
+        except SourceError as error:
+            self._intake.source_errors[self._source.name] = self._kept_out.redact(str(error))
+        return self._made
 
-    def _land(self, hashes: FileHashes) -> list[Batch]:
-        arrivals = find_arrivals(self._lake.project, self._source, hashes)
+    def _land(self) -> None:
+        arrivals = self._inbox.arrivals()
         if self._kept_out:
             landed = {batch.path for batch in self._ledger}
             arrivals = [self._unnamed(arrival, landed) for arrival in arrivals]
@@ -50,6 +53,7 @@ class Landing:
             self._save(*(b.model_copy(update={"path": moved[b.path]}) for b in self._ledger if b.path in moved))
         held = {batch.path: batch for batch in self._ledger}
         new = [a for a in arrivals if a.path not in held or held[a.path].content_hash != a.content_hash]
+        new = [arrival for arrival in new if arrival.content_hash != UNREADY]
         ordered = in_order_of_arrival(new)
         if self._source.mode != "append" and ordered != by_name(new):
             self._intake.warnings.append(
@@ -60,7 +64,6 @@ class Landing:
             self._receive(arrival)
         self._land_orphaned_copies()
         self._read_again_under_new_settings()
-        return self._made
 
     def _mirror(self, arrivals: list[Arrival]) -> None:
         """A document that has left the folder leaves the tables."""
@@ -123,7 +126,7 @@ class Landing:
                 self._record(self._read(batch))
 
     def _is_in_place(self, batch: Batch) -> bool:
-        return self._file(batch.path).is_file()
+        return self._inbox.holds(self._files.get(batch.path, batch.path))
 
     def _read_again_under_new_settings(self) -> None:
         for batch in current_batches(self._source, self._ledger):
@@ -228,7 +231,7 @@ class Landing:
         return self._lake.work / "unscreened" / content_hash
 
     def _file(self, path: str) -> Path:
-        return self._lake.project / self._files.get(path, path)
+        return self._inbox.file(self._files.get(path, path))
 
     def _record(self, batch: Batch, *others: Batch) -> None:
         self._save(batch, *others)

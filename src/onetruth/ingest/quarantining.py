@@ -15,6 +15,7 @@ from onetruth.errors import ConfigError, Refusal
 from onetruth.ingest.deriving import Supply
 from onetruth.ingest.intake import Intake
 from onetruth.lake.dead_letters import Held, set_aside
+from onetruth.lake.packs import packed
 from onetruth.lake.tables import rows_of, table_of, write_data_file
 from onetruth.state.quarantine import Quarantine
 from onetruth.state.records import Asset, Table
@@ -74,7 +75,7 @@ def quarantine_rows(
                 return table, quarantine
             # The file of a batch that has lost no row stays as it is.
             whole = [d.accepted_file for d in supply.derivations if d.batch_id not in quarantine.marks]
-            whole = [] if source.mode == "merge" else whole
+            whole = [] if source.mode == "merge" else packed(lake, intake.database, source.silver, table.columns, whole)
             mixed = [batch.id for batch in supply.batches] if source.mode == "merge" else quarantine.marks
             kept = quarantining.passing(rows, conditions, mixed)
             file, _ = write_data_file(lake, database, source.silver, kept, table.columns)

@@ -10,6 +10,7 @@ from onetruth.ingest.contract import accepted_columns, silver_columns
 from onetruth.ingest.deriving import Supply
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.quarantining import SourceQuarantine, quarantine_rows
+from onetruth.lake.packs import packed
 from onetruth.lake.tables import table_of, write_data_file
 from onetruth.state import pointers
 from onetruth.state.quarantine import Quarantine
@@ -111,6 +112,7 @@ def _silver(intake: Intake, supply: Supply, previous: Asset | None, grown: bool)
     before = previous.table if previous else None
     files = [derivation.accepted_file for derivation in supply.derivations]
     if source.mode != "merge":
+        files = packed(lake, intake.database, source.silver, columns, files)
         return table_of(lake, source.silver, columns, files, sum(d.accepted for d in supply.derivations), before)
 
     intake.progress(f"Merging {source.name}")

@@ -1,6 +1,6 @@
 """The dead letters: the rows that today's contracts reject, and those that the current release has in quarantine."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +10,7 @@ from onetruth.engines.duckdb import quarantining
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.relations import count_rows
 from onetruth.errors import StorageError
+from onetruth.lake.packs import packed
 from onetruth.lake.store import Lake
 from onetruth.lake.tables import point_live, write_data_file
 from onetruth.state import pointers, releases
@@ -53,10 +54,23 @@ class Held:
     origin: str | None = None
 
 
-def point_dead_letters(lake: Lake, environment: str, derivations: Iterable[Derivation]) -> None:
-    files = {made.rejected_file: made.rejected for made in derivations if made.rejected_file}
-    files |= pointers.quarantined(lake.state, environment)
-    point_live(lake, environment, DEAD_LETTERS, DEAD_LETTER_COLUMNS, list(files), sum(files.values()))
+def point_dead_letters(
+    lake: Lake,
+    database: Callable[[], Database],
+    environment: str,
+    derivations: Iterable[Derivation],
+    adds: bool = False,
+) -> None:
+    """With `adds`, those of `derivations` join the ones that are shown."""
+    in_order = sorted(derivations, key=lambda made: made.batch_id)
+    rejected = {made.rejected_file: made.rejected for made in in_order if made.rejected_file}
+    held = pointers.quarantined(lake.state, environment)
+    files, rows = list(rejected), sum(rejected.values()) + sum(held.values())
+    if adds and (shown := pointers.live(lake.state, environment).get(DEAD_LETTERS)):
+        files = [*(file for file in shown.files if file not in held), *files]
+        rows += shown.rows - sum(held.get(file, 0) for file in shown.files)
+    files = packed(lake, database, DEAD_LETTERS, DEAD_LETTER_COLUMNS, files)
+    point_live(lake, environment, DEAD_LETTERS, DEAD_LETTER_COLUMNS, [*files, *held], rows)
 
 
 def publish_release(lake: Lake, commit: releases.Commit) -> Release:

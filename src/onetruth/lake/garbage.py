@@ -22,14 +22,17 @@ class Collection(Value):
     dry_run: bool
 
 
-def collect(lake: Lake, retention: Retention, dry_run: bool, progress: Progress) -> Collection:
+def collect(
+    lake: Lake, retention: Retention, dry_run: bool, progress: Progress, keeps_waiting: bool = False
+) -> Collection:
+    """`keeps_waiting` spares the typed rows of batches that are newer than any that their source has published."""
     state = lake.state
     # The lock is what spares a running build's files.
     with lake.writer(progress), holds.settled(lake):
-        return _collect(lake, state, retention, dry_run)
+        return _collect(lake, state, retention, dry_run, keeps_waiting)
 
 
-def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> Collection:
+def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool, keeps_waiting: bool) -> Collection:
     kept: list[Release] = []
     expired: list[int] = []
     linked = holds.held_releases(lake)
@@ -47,16 +50,20 @@ def _collect(lake: Lake, state: State, retention: Retention, dry_run: bool) -> C
                 expired.append(release.id)
 
     assets = list(releases.asset_versions_kept(state, without=expired))
-    held = _table_files(state, assets, kept)
+    held = _table_files(lake, assets, kept)
 
     typed = {(asset.recipe.code, batch) for asset in assets if asset.kind == "source" for batch in asset.batches}
+    ledger, released = batches.ledger(state), {number for _, number in typed}
+    if keeps_waiting:
+        newest = {batch.source: batch.id for batch in ledger if batch.id in released}
+        typed.update((batch.contract_key, batch.id) for batch in ledger if batch.id > newest.get(batch.source, 0))
     unused = []
     for derivation in batches.all_derivations(state):
         if (derivation.contract_key, derivation.batch_id) in typed:
             held.update(filter(None, (derivation.accepted_file, derivation.rejected_file)))
         else:
             unused.append(derivation)
-    held.update(_bronze_files(lake, batches.ledger(state), retention, {number for _, number in typed}))
+    held.update(_bronze_files(lake, ledger, retention, released))
 
     # With nothing to record, it can free a disk that is too full for the state database to write.
     if not dry_run and (expired or unused):
@@ -75,7 +82,7 @@ def delete_unnamed(lake: Lake, originals: Iterable[str]) -> None:
     """Deletes `originals`, and every file that the state does not name, even under a reader. Expires nothing."""
     state = lake.state
     kept = [past for current in releases.all_current(state) for past in releases.history(state, current.environment)]
-    held = _table_files(state, list(releases.asset_versions_kept(state)), kept)
+    held = _table_files(lake, list(releases.asset_versions_kept(state)), kept)
     for derivation in batches.all_derivations(state):
         held.update(filter(None, (derivation.accepted_file, derivation.rejected_file)))
     for batch in batches.ledger(state):
@@ -83,9 +90,10 @@ def delete_unnamed(lake: Lake, originals: Iterable[str]) -> None:
     _delete_all_but(lake, held.difference(originals), dry_run=False)
 
 
-def _table_files(state: State, assets: Sequence[Asset], kept: Iterable[Release]) -> set[str]:
-    tables = [asset.table for asset in assets if asset.table] + [table for _, table in pointers.all_live(state)]
-    held = {file for table in tables for file in files_of(table)}
+def _table_files(lake: Lake, assets: Sequence[Asset], kept: Iterable[Release]) -> set[str]:
+    live = [table for _, table in pointers.all_live(lake.state)]
+    held = {file for table in (*(asset.table for asset in assets if asset.table), *live) for file in files_of(table)}
+    held.update(file for table in live for file in packs.unpacked(lake, table.files))  # an erasure goes by these
     held.update(asset.quarantine.file for asset in assets if asset.quarantine and asset.quarantine.file)
     return held | {named for release in kept for named in (release.catalog, release.index) if named}
 

@@ -12,12 +12,13 @@ from onetruth.lake.freshness import age_if_overdue
 from onetruth.lake.observation_tables import SCHEMA_DRIFT_EVENTS
 from onetruth.monitor.anomalies import Anomaly
 from onetruth.monitor.scene import Scene
+from onetruth.pipeline.scheduled import pipelines_of
 from onetruth.quality.drift import schema_of_asset, schema_of_batch
 from onetruth.quality.planning import upstream
 from onetruth.quality.schemas import Schema
 from onetruth.state.batches import ledger
 from onetruth.state.incidents import Kind
-from onetruth.state.pipelines import Standing, standings
+from onetruth.state.pipelines import Standing, standings, troubles
 from onetruth.state.streams import gaps_by_source
 
 # A failure's own message may quote a value, so an alert has only these words.
@@ -87,6 +88,13 @@ def gaps(scene: Scene, accepted: Mapping[str, datetime]) -> Iterator[Finding]:
         for gap in found.get(source.name, ()):
             if source.silver not in accepted or gap.found_at > accepted[source.silver]:
                 yield Finding("gap", source.silver, "error", gap.in_words)
+
+
+def watch_troubles(scene: Scene) -> Iterator[Finding]:
+    known = {source.silver for source in scene.sources} | {f"pipeline.{p.name}" for p in pipelines_of(scene.decisions)}
+    for name, trouble in troubles(scene.lake.state).all().items():
+        if name in known and trouble.until > scene.now:
+            yield Finding("watch", name, "error", trouble.words, trouble.owner, tier=2)
 
 
 def first_anomalies(scene: Scene, anomalies: Sequence[Anomaly]) -> Iterator[Finding]:

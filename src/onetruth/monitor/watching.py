@@ -64,6 +64,7 @@ def _look(lake: Lake, records: Documents[Incident], accepted: Sequence[int], now
             *findings.warning_checks(scene),
             *findings.overdue(scene),
             *findings.lagging(scene),
+            *findings.watch_troubles(scene),
             *findings.gaps(scene, memory.gaps_accepted),
             *findings.first_anomalies(scene, search.anomalies),
             *findings.drifts(scene, memory.drift_accepted),

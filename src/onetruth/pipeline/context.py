@@ -90,7 +90,7 @@ def parse_variables(given: str | Mapping[str, Any] | None) -> Mapping[str, Any]:
 @contextmanager
 def locked(lake: Lake, request: Request, progress: Progress, builds: bool = True) -> Iterator[Context]:
     """Takes the writer lock, and only then reads the project, which may have changed during the wait."""
-    _require_dbt_project(lake.project)
+    require_dbt_project(lake.project)
     with lake.writer(progress), ExitStack() as stack:
         started = datetime.now(UTC)
         settings, governance = load_settings(lake.project), load_governance(lake.project)
@@ -129,7 +129,7 @@ def locked(lake: Lake, request: Request, progress: Progress, builds: bool = True
         )
 
 
-def _require_dbt_project(project: Path) -> None:
+def require_dbt_project(project: Path) -> None:
     if not (project / "dbt_project.yml").is_file():
         raise ConfigError(f"{project} has no dbt_project.yml. Start a project with: onetruth init")
     if artifacts := load_settings(project).artifacts:

@@ -1,6 +1,6 @@
 """Records what a run saw. All but a delivery's drift comes after the release is out, and none of it can stop one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -14,6 +14,7 @@ from onetruth.config.settings import load_settings
 from onetruth.config.sources import Source
 from onetruth.engines.duckdb.database import Database
 from onetruth.errors import ConfigError
+from onetruth.ingest.intake import Intake
 from onetruth.ingest.origins import origins
 from onetruth.lake.catalogs import read_catalog
 from onetruth.lake.dead_letters import RunStamp
@@ -35,17 +36,26 @@ def observe_deliveries(context: Context, landed: Sequence[Batch]) -> None:
 
         return previous_catalog(context)
 
-    # A batch that was read again has a new ID, and is no new delivery.
-    new = {batch.id for batch in landed if batch.sequence == batch.id}
     with _harmless(context, "The drift of the deliveries"):
         for source in (s for s in context.governance.decisions.sources if any(b.source == s.name for b in landed)):
-            ledger = batches.ledger(context.lake.state, source.name)
-            read = [batch for batch in ledger if batch.outcome == "landed" and batch.rows and not batch.withdrawn]
-            for before, batch in pairwise(read):
-                if batch.id in new and schema_of_batch(before) != schema_of_batch(batch):
-                    feeds = [_feeds(each, source) for each in (before, batch)]
-                    found = drift_of_batch(source, before, batch, feeds, catalog())
-                    record_drift(context.lake, context.intake.stamp, found)
+            record_drift_of(context.intake, source, batches.ledger(context.lake.state, source.name), landed, catalog)
+
+
+def record_drift_of(
+    intake: Intake,
+    source: Source,
+    ledger: Sequence[Batch],
+    landed: Sequence[Batch],
+    catalog: Callable[[], Catalog | None],
+) -> None:
+    """`ledger` need only reach back to the last batch before `landed` that has rows."""
+    # A batch that was read again has a new ID, and is no new delivery.
+    new = {batch.id for batch in landed if batch.sequence == batch.id}
+    read = [batch for batch in ledger if batch.outcome == "landed" and batch.rows and not batch.withdrawn]
+    for before, batch in pairwise(read):
+        if batch.id in new and schema_of_batch(before) != schema_of_batch(batch):
+            feeds = [_feeds(each, source) for each in (before, batch)]
+            record_drift(intake.lake, intake.stamp, drift_of_batch(source, before, batch, feeds, catalog()))
 
 
 def observe_run(context: Context, release: Release | None, catalogs: tuple[Catalog | None, Catalog] | None) -> None:

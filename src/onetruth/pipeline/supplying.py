@@ -7,6 +7,7 @@ from time import perf_counter
 from onetruth.config.sources import Source
 from onetruth.errors import Refusal
 from onetruth.failures import Failure
+from onetruth.ingest.arrivals import Folder
 from onetruth.ingest.deriving import Supply, derive
 from onetruth.ingest.landing import Landing
 from onetruth.pipeline.context import Context
@@ -28,7 +29,7 @@ def land(context: Context) -> tuple[list[Batch], list[Supply]]:
     landed: list[Batch] = []
     pinned: dict[str, tuple[int, ...]] = {}
     if context.request.environment == PRODUCTION:
-        for source in sources:
+        for source in sources if context.request.lands else ():
             started = perf_counter()
             if new := _land(context, source):
                 context.intake.spend({source.bronze: perf_counter() - started})
@@ -45,8 +46,14 @@ def land(context: Context) -> tuple[list[Batch], list[Supply]]:
 
 
 def _land(context: Context, source: Source) -> list[Batch]:
+    intake, lake = context.intake, context.lake
+    if source.is_remote:
+        from onetruth.ingest.remote.files import RemoteFiles
+
+        with RemoteFiles(source, lake.cache, lake.work / "downloads") as files:
+            return Landing(intake, source, files).land()
     if not source.is_live:
-        return Landing(context.intake, source).land(context.outside.hashes)
+        return Landing(intake, source, Folder(lake.project, source, context.outside.hashes)).land()
     from onetruth.ingest.live.following import land_waiting
 
     return land_waiting(context.intake, source)

@@ -40,6 +40,13 @@ def bronze_columns(state: State, source: str) -> tuple[Column, ...]:
     return max((batch.columns for batch in read), key=len, default=())
 
 
+def batch_before(state: State, batch: Batch) -> Batch | None:
+    earlier = select(batches.c.body).where(batches.c.source == batch.source, batches.c.id < batch.id)
+    with state.reading() as connection:
+        body = connection.scalar(earlier.order_by(batches.c.id.desc()).limit(1))
+    return Batch.model_validate_json(body) if body else None
+
+
 def next_batch_id(state: State) -> int:
     """Only the holder of the writer lock may ask, since the ID is not reserved."""
     with state.reading() as connection:

@@ -27,6 +27,19 @@ class Standing(Value):
         return min((b.loaded_at for b in waiting if self.sources is None or b.source in self.sources), default=None)
 
 
+class Trouble(Value):
+    """Something that `watch` keeps failing at. Its words may leave the project."""
+
+    words: str
+    owner: str | None
+    until: datetime
+
+
+def troubles(state: State) -> Documents[Trouble]:
+    """By asset."""
+    return Documents(state, "trouble", Trouble)
+
+
 def standings(state: State) -> Documents[Standing]:
     return Documents(state, "pipeline", Standing)
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from onetruth.errors import UsageError
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from onetruth.project.authoring import Started
     from onetruth.project.example import Demo
     from onetruth.project.listings import Failures, Status
+    from onetruth.watch.events import Event, Summary
 
 
 class Building(Base):
@@ -63,6 +65,13 @@ class Building(Base):
         if pipeline is not None:
             request = for_pipeline(request, load_governance(self._folder()).decisions, pipeline)
         return run(self._lake(), request, self._progress)
+
+    @command
+    def watch(self, stop: threading.Event | None = None, on_event: Callable[[Event], None] | None = None) -> Summary:
+        """Lands, runs and monitors until `stop` is set. `on_event` is called from several threads, one at a time."""
+        from onetruth.watch.watching import watch
+
+        return watch(self._lake(), stop or threading.Event(), on_event or (lambda _: None))
 
     @command
     def status(self, env: str | None = None) -> Status:

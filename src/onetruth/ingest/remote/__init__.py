@@ -1,0 +1,1 @@
+"""Files in object storage and behind URLs, read through fsspec."""
