@@ -34,7 +34,7 @@ class Topic(Value):
     format: Encoding = "json"
     schema_file: str | None = None
     registry_env: Variable | None = None
-    key_format: Literal["text", "integer", "avro"] = "text"
+    key_format: Literal["text", "json", "integer", "avro"] = "text"
     key_schema_file: str | None = None
     envelope: Literal["debezium"] | None = None
     start: Literal["earliest", "latest"] = "earliest"

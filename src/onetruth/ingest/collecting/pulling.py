@@ -5,7 +5,7 @@ import tempfile
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from itertools import islice
 from types import TracebackType
@@ -21,7 +21,7 @@ from onetruth.config.streams import Collector
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.loading.rows import staged_rows
-from onetruth.errors import UsageError
+from onetruth.errors import UsageError, storage_error
 from onetruth.ingest.collecting.payloads import payloads_of
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.live.feed import Feed, Records
@@ -83,7 +83,7 @@ class Pull:
     def put(self, number: int, payloads: list[str]) -> None:
         """A page that is sent again takes its own place."""
         page = pa.record_batch([pa.array(payloads, pa.large_string())], schema=_STAGED.remove(0)).serialize()
-        with self._lock:
+        with self._lock, _disk():
             self._require_open()
             self._spool.seek(self.size)
             self._spool.write(page)
@@ -92,7 +92,7 @@ class Pull:
 
     def finish(self, pages: int | None = None) -> Collected:
         """Lands it all as one batch. `pages` is how many the sender has sent."""
-        with self._lock:
+        with self._lock, _disk():
             if self.result is None:
                 self._require_open()
                 self._require_pages(len(self._pages) if pages is None else pages)
@@ -171,6 +171,15 @@ def _collector(lake: Lake, name: str) -> tuple[Source, Collector]:
     if source.collector is None:
         raise UsageError(f"{name} is a source of kind {source.kind}, and only a collector takes runs.")
     return source, source.collector
+
+
+@contextmanager
+def _disk() -> Iterator[None]:
+    """Only here: an OSError from the collector's own code, such as a lost connection, stays what it is."""
+    try:
+        yield
+    except OSError as error:
+        raise storage_error(error) from error
 
 
 def _paged(payloads: Iterable[str]) -> Iterator[list[str]]:

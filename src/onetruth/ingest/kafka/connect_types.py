@@ -70,7 +70,9 @@ CONNECT_TYPES: Mapping[str, Spelling] = {
 def unwrapped(document: Any) -> Any:
     """The payload of a document that Connect's JSON converter wrote with its schema. Any other is left as it is."""
     if isinstance(document, dict) and document.keys() == {"schema", "payload"}:
-        return _plain(document["payload"], document["schema"])
+        schema = document["schema"]
+        if schema is None or (isinstance(schema, dict) and "type" in schema):
+            return _plain(document["payload"], schema)
     return document
 
 

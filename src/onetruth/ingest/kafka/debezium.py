@@ -13,7 +13,7 @@ def is_event(value: Any) -> bool:
 
 def change_in(event: Any, key: Any) -> tuple[str, Any]:
     """The operation, and the row that it is about. Raises ValueError, with a cause that holds no value."""
-    if not is_event(event):
+    if not isinstance(event, dict) or "op" not in event:
         raise ValueError("is not a Debezium change event")
     operation, before, after = event["op"], event.get("before"), event.get("after")
     if operation == "t":

@@ -61,7 +61,7 @@ class Decoder:
             if raw is None:
                 return Decoded(self._keyed(key, parsed_key), None, "delete", key, None, key_schema, None)
             is_plain = encoding == "json" and not self._topic.envelope
-            if is_plain and raw[:1] == b"{" and not raw.startswith(b'{"schema":'):
+            if is_plain and raw[:1] == b"{" and not raw.startswith(b'{"schema"'):
                 return Decoded(_text(raw), None, None, key, None, key_schema, None)
             text, value, value_schema = self._read(raw, encoding, readers.get("value"))
             if not self._topic.envelope:
@@ -94,10 +94,11 @@ class Decoder:
             value = reader.read(raw[reader.schema.header :])
             return dump(value), value, reader.hash
         text = _text(raw[FRAME:] if is_framed else raw).removeprefix("\ufeff")
-        if not text.startswith('{"schema":'):
+        if not text.startswith('{"schema"'):
             return text, _NOTHING, None
-        value = _parsed(text)
-        return dump(value), value, None
+        document = _parsed(text, unwrap=False)
+        value = _unwrapped(document)
+        return text if value is document else dump(value), value, None
 
     def _reader(self, number: int) -> AvroReader | None:
         """None for a JSON Schema, whose messages are plain JSON."""
@@ -180,11 +181,15 @@ def _whole(text: str) -> str:
     return text
 
 
-def _parsed(text: str) -> Any:
+def _parsed(text: str, unwrap: bool = True) -> Any:
     try:
         document = parse(text)
     except (ValueError, ArithmeticError, RecursionError):
         raise ValueError("is not valid JSON: it is broken or cut short, or has the same key twice") from None
+    return _unwrapped(document) if unwrap else document
+
+
+def _unwrapped(document: Any) -> Any:
     try:
         return unwrapped(document)
     except (ValueError, ArithmeticError, LookupError, TypeError, AttributeError, RecursionError):

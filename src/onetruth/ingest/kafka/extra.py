@@ -22,13 +22,19 @@ class LazyFollower:
         self._source, self._topic = source, topic
         self._follower: TopicFollower | None = None
 
+    def connect(self) -> None:
+        self._loaded().connect()
+
     def poll(self, intake: Intake, feed: Feed) -> None:
+        self._loaded().poll(intake, feed)
+
+    def _loaded(self) -> "TopicFollower":
         if not self._follower:
             require_extra(Reach.of(self._source))
             from onetruth.ingest.kafka.follower import TopicFollower
 
             self._follower = TopicFollower(self._source, self._topic)
-        self._follower.poll(intake, feed)
+        return self._follower
 
     def close(self) -> None:
         if self._follower:

@@ -28,6 +28,11 @@ class TopicFollower:
         self._reader: TopicReader | None = None
         self._decoder: Decoder | None = None
 
+    def connect(self) -> None:
+        """Meets brokers that are down before the lock is taken."""
+        self._reader = self._reader or open_reader(self._topic, self._reach)
+        self._reach.retrying(self._reader.partitions, TopicDown)
+
     def poll(self, intake: Intake, feed: Feed) -> None:
         try:
             self._reach.retrying(lambda: self._attempt(intake, feed), TopicDown, RegistryDown)
@@ -52,11 +57,10 @@ class TopicFollower:
     def _land(self, intake: Intake, feed: Feed) -> None:
         topic, decoder = self._topic, self._decoder_now(intake)
         checkpoint = self._resumed(intake, feed, decoder)
-        if not self._reader or self._reader.positions != checkpoint.positions:
-            self.close()
-            self._reader = open_reader(topic, self._reach)
-            self._reader.positions.update(checkpoint.positions)
-        reader = self._reader
+        if self._reader and self._reader.positions not in ({}, checkpoint.positions):
+            self.close()  # another process has landed some
+        reader = self._reader = self._reader or open_reader(topic, self._reach)
+        reader.positions.update(checkpoint.positions)
         gaps = reader.look(topic.start)
         while True:
             read = reader.read(MOST_MESSAGES, MOST_BYTES)

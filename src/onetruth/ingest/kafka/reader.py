@@ -13,8 +13,7 @@ from onetruth.config.streams import FIXED_CLIENT_SETTINGS
 from onetruth.state.streams import Gap, Position
 
 _QUIET = logging.getLogger("onetruth.kafka")
-_QUIET.addHandler(logging.NullHandler())
-_QUIET.propagate = False
+_QUIET.disabled = True  # the client's log may name what a secret holds
 
 _USUAL_SETTINGS = {
     "client.id": "onetruth",
@@ -61,7 +60,7 @@ class TopicReader:
 
     def look(self, start: Literal["earliest", "latest"]) -> list[Gap]:
         """Finds the partitions and where each ends now. `start` counts only if none has a position yet."""
-        numbers = self._partitions()
+        numbers = self.partitions()
         lows, highs = self._offsets(numbers, OFFSET_BEGINNING), self._offsets(numbers, OFFSET_END)
         if gone := sorted(self.positions.keys() - numbers):
             raise TopicReplaced(f"it has no partition {gone[0]} any more")
@@ -77,6 +76,13 @@ class TopicReader:
                 gaps += self._assign(number, lows[number])
         self._ends = {number: end for number, end in highs.items() if self.positions[number].next < end}
         return gaps
+
+    def go_to_last(self, count: int) -> None:
+        """Before the first look: to about as many messages before the end, over all partitions."""
+        numbers = self.partitions()
+        lows, highs = self._offsets(numbers, OFFSET_BEGINNING), self._offsets(numbers, OFFSET_END)
+        share = max(count // len(numbers), 1)
+        self.positions.update({number: Position(next=max(lows[number], highs[number] - share)) for number in numbers})
 
     def read(self, most: int, most_bytes: int) -> Read:
         """Up to where the last look ended, or a little further. `positions` then lies behind what it returns."""
@@ -146,7 +152,7 @@ class TopicReader:
         self._assigned.add(number)
         return gaps
 
-    def _partitions(self) -> list[int]:
+    def partitions(self) -> list[int]:
         try:
             topic = self._consumer.list_topics(self._topic, timeout=self._seconds).topics[self._topic]
         except KafkaException as error:
