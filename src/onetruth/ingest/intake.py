@@ -26,6 +26,13 @@ class Intake:
     source_errors: dict[str, str] = field(default_factory=dict)
     """Why each source that could not be read was passed over."""
 
+    turn_ends: float | None = None
+    """Under `watch`, when a backlog should give way to the other sources, by `perf_counter`."""
+
+    @property
+    def turn_is_over(self) -> bool:
+        return self.turn_ends is not None and perf_counter() > self.turn_ends
+
     @property
     def stamp(self) -> RunStamp:
         return RunStamp(self.run_id, self.environment, self.started)

@@ -31,7 +31,7 @@ from onetruth.watch.settling import Mark, Settling
 from onetruth.watch.showing import Showing
 from onetruth.watch.troubles import Troubles, in_words
 
-_PAUSE, _LONGEST_PAUSE = 0.5, 60.0
+_PAUSE, _LONGEST_PAUSE, _TURN = 0.5, 60.0, 1.0
 
 
 @runtime_checkable
@@ -81,7 +81,15 @@ class Lander:
             def database() -> Database:
                 return stack.enter_context(Database(lake.work / "landing", memory_limit=self.settings.memory_limit))
 
-            intake = Intake(lake, database, PRODUCTION, str(uuid.uuid4()), datetime.now(UTC), lambda _: None)
+            intake = Intake(
+                lake,
+                database,
+                PRODUCTION,
+                str(uuid.uuid4()),
+                datetime.now(UTC),
+                lambda _: None,
+                turn_ends=time.perf_counter() + _TURN,
+            )
             landed = [] if self.stop.is_set() else step(intake)
             if landed:
                 self._showing.show(intake, landed)
@@ -126,11 +134,12 @@ class Lander:
         usual = length_of(self.settings.watch.poll_remote).total_seconds() if is_asked else _PAUSE
         failures = 0
         while not self.stop.is_set():
-            started = time.thread_time()
+            started, began = time.thread_time(), time.monotonic()
             try:
                 landed = self.land()
-                # A look at a very large folder is given no more than a tenth of the time.
-                failures, pause = 0, max(usual, 0 if landed else min(10 * (time.thread_time() - started), 10))
+                failures, pause = 0, usual - (time.monotonic() - began)
+                if not landed:  # a look at a very large folder is given no more than a tenth of the time
+                    pause = max(usual, min(10 * (time.thread_time() - started), 3))
                 self._troubles.end(self.source.silver)
             except Exception as error:
                 failures, self.has_looked = failures + 1, True

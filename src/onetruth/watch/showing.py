@@ -43,7 +43,8 @@ class Showing:
     def _add(self, intake: Intake, landed: Sequence[Batch]) -> list[Batch] | None:
         """If Bronze ends with the batch before these, adds them. Gives that much of the ledger."""
         lake, name = intake.lake, self._source.bronze
-        if not (self._source.is_stream and landed):
+        # A batch that is decoded again takes the path, and so the place, of an earlier one.
+        if not (self._source.is_stream and all(batch.path.endswith(f" #{batch.id}") for batch in landed)):
             return None
         before, live = batches.batch_before(lake.state, landed[0]), pointers.live(lake.state, PRODUCTION).get(name)
         if not (before and live and unpacked(lake, live.files[-1:])[-1:] == [before.file]):

@@ -70,7 +70,7 @@ class TopicFollower:
                 keep_schemas(intake.lake.state, decoder.schemas)
                 feed.add(Records(rows, label_of(topic.topic, rows), system=MESSAGE_COLUMNS))
             checkpoint = self._commit(intake, feed, checkpoint, reader, [*gaps, *read.gaps])
-            if reader.is_caught_up:
+            if reader.is_caught_up or intake.turn_is_over:
                 return
             gaps = []
 
