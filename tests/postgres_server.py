@@ -18,7 +18,7 @@ PASSWORD = "hunter2-of-the-test"
 
 
 @contextmanager
-def postgres():
+def postgres(**settings):
     """Gives the URL of its database."""
     places = [Path(sys.executable).parent, *os.get_exec_path(), *Path("/usr/lib/postgresql").glob("*/bin")]
     if not (initdb := shutil.which("initdb", path=os.pathsep.join(map(str, places)))):
@@ -37,6 +37,7 @@ def postgres():
         port = probe.getsockname()[1]
         probe.close()
         options = ["-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
+        options += [f"--{name}={value}" for name, value in settings.items()]
         with subprocess.Popen([programs / "postgres", *options], **quiet) as server:
             try:
                 url = f"postgresql://keeper:{PASSWORD}@127.0.0.1:{port}/postgres"

@@ -21,7 +21,8 @@ _MOST_LINES = 12
 
 def refusal(result: RunResult) -> str | None:
     causes = ("  ".join(filter(None, (f.asset, f.check, f.message))) for f in result.failures)
-    return "\n".join([f"Release blocked. {_readers(result)}", *causes]) if result.failures else None
+    blocked = [f"Release blocked. {_readers(result)}", *causes] if result.failures else []
+    return "\n".join([*blocked, *result.source_errors.values()]) or None
 
 
 def run_text(result: RunResult) -> RenderableType:
@@ -38,6 +39,7 @@ def run_text(result: RunResult) -> RenderableType:
         lines.append(
             text((f"! {len(result.warnings) - _MOST_LINES:,} more are in: onetruth status --json", "yellow"), indent=2)
         )
+    lines += [text((f"✗ {error}", "red"), indent=2) for error in result.source_errors.values()]
     for failure in result.failures:
         lines += _failure(failure, _ROWS_IN_A_RUN)
         if failure.rows:
@@ -87,7 +89,7 @@ def _landed(result: RunResult) -> Iterator[RenderableType]:
     landed = [delivery for delivery in result.landed if delivery.status not in ("copy", "refused", "removed")]
     for source in dict.fromkeys(delivery.source for delivery in landed):
         own = [delivery for delivery in landed if delivery.source == source]
-        origin = f"{own[0].file} (batch {own[0].batch})" if len(own) == 1 else counted(len(own), "file")
+        origin = f"{own[0].file} (batch {own[0].batch})" if len(own) == 1 else counted(len(own), "batch", "batches")
         rows = counted(sum(delivery.rows for delivery in own), "row")
         yield text(("landed   ", "dim"), f"{source}: {rows} from {origin}", indent=2)
     if removed := [delivery.file for delivery in result.landed if delivery.status == "removed"]:

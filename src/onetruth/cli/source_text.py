@@ -11,6 +11,7 @@ from onetruth.failures import counted
 
 if TYPE_CHECKING:
     from onetruth.ingest.check import FileCheck
+    from onetruth.ingest.databases.upkeep import CopyDue, TableStatuses, TornDown
     from onetruth.ingest.withdrawal import Withdrawal
     from onetruth.project.authoring import Drafted, Started
     from onetruth.project.listings import Batches
@@ -55,6 +56,44 @@ def batches_text(found: Batches) -> RenderableType:
         if rows
         else text("Nothing has landed.")
     )
+
+
+def needing_care(found: TableStatuses) -> str | None:
+    advice = {
+        "slot_lost": "{0} has lost its slot. The next run copies its table afresh.",
+        "orphaned": "{0} has left governance/, but its slot fills the server's disk: onetruth source teardown {0}",
+    }
+    lost = (advice[each.status].format(each.source) for each in found.sources if each.status in advice)
+    return "\n".join([*lost, *filter(None, (each.error for each in found.sources))]) or None
+
+
+def tables_text(found: TableStatuses) -> RenderableType:
+    rows = [
+        (
+            each.source,
+            each.status.replace("_", " "),
+            when(each.landed_at) if each.landed_at else "",
+            each.slot or each.cursor or "",
+            *("" if size is None else f"{size / 1e6:,.1f} MB" for size in (each.lag_bytes, each.retained_bytes)),
+        )
+        for each in found.sources
+    ]
+    if not rows:
+        return text("No source is of kind postgres or database.")
+    listed = table(("source", "status", "landed", "slot or cursor", "lag", "log kept"), rows, (4, 5))
+    return Group(listed, *(text((f"✗ {line}", "red")) for line in (needing_care(found) or "").splitlines()))
+
+
+def copy_text(due: CopyDue) -> RenderableType:
+    return text(("✓ ", "green"), f"The next run copies {due.source} afresh: onetruth run")
+
+
+def teardown_text(done: TornDown) -> RenderableType:
+    dropped = (
+        f"Dropped the {' and the '.join(done.dropped)}." if done.dropped else "The server had nothing left to drop."
+    )
+    again = [text(f"Take {done.source} out of governance/, or the next run starts it again.", indent=2)]
+    return Group(text(("✓ ", "green"), dropped), *again * done.is_declared)
 
 
 def withdrawal_text(done: Withdrawal) -> RenderableType:

@@ -30,13 +30,11 @@ class Postgres(Value):
     url_env: Variable
     table: str = Field(min_length=1)
     """As SQL names it, such as public.customers."""
-    slot: str | None = Field(default=None, pattern=r"^[a-z0-9_]{1,63}$")
-    """The replication slot's name. One that no other lake has is made up if it is not given."""
     publication: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_]{1,63}$")
     """One that an administrator has made. If it is not given, onetruth makes its own."""
 
 
-class Pull(Value):
+class PulledTable(Value):
     url_env: Variable
     table: str = Field(min_length=1)
     cursor: str | None = None

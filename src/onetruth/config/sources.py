@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from onetruth.config.checks import Check
 from onetruth.config.labels import Tag, Tier
-from onetruth.config.live import LIVE_KINDS, STREAM_KINDS, Postgres, Pull, with_defaults_of_kind
+from onetruth.config.live import LIVE_KINDS, STREAM_KINDS, Postgres, PulledTable, with_defaults_of_kind
 from onetruth.config.remote import Remote, is_url, require_sound
 from onetruth.config.search import DocumentLimits, as_source_of_documents, parser_version
 from onetruth.config.streams import Collector, Topic
@@ -207,7 +207,7 @@ class Source(Value):
     path: str = ""
     remote: Remote = Remote()
     postgres: Postgres | None = None
-    database: Pull | None = None
+    database: PulledTable | None = None
     kafka: Topic | None = None
     collector: Collector | None = None
     retries: int = Field(default=3, ge=0, le=10)
@@ -309,8 +309,8 @@ class Source(Value):
                     raise ValueError(f'{self.name} has no column "{name}" to check.{suggest(name, names)}')
             if [other.label for other in self.checks].count(check.label) > 1:
                 raise ValueError(f"{self.name} has two checks named {check.label}. Give one a name of its own.")
-        if self.postgres and (self.mode != "merge" or self.newest_by):
-            raise ValueError(f"{self.name} follows its table in commit order, so it takes no mode and no newest_by.")
+        if (self.postgres or self.database) and (self.mode != "merge" or self.newest_by):
+            raise ValueError(f"{self.name} follows its table by its key, so it takes no other mode and no newest_by.")
         if self.kafka and self.kafka.envelope and (self.mode != "merge" or self.newest_by):
             raise ValueError(f"{self.name} takes changes in their own order. Give it mode: merge and no newest_by.")
         if self.mode == "replace" and self.is_stream:

@@ -53,7 +53,7 @@ def draft_source(
     notes = [*made.notes, *(f"{p.column.name} {p.remark}" for p in proposals if p.remark), *loosened, *check.problems]
     if layout.headed and not layout.is_json and any(is_figure(column.header) for column in layout.columns):
         notes.append("the header has numbers in it; if that row is data, set read.header_row to 0")
-    return Draft(source=source, yaml=_as_yaml(source, proposals), notes=tuple(notes))
+    return Draft(source=source, yaml=as_yaml(source, proposals), notes=tuple(notes))
 
 
 def _key_name(proposals: Sequence[Proposal], layout: Layout, wanted: str, shown: str) -> str:
@@ -82,9 +82,10 @@ def _expectation(check: FileCheck) -> tuple[Expect, list[str]]:
     return Expect(min_rows=min(usual.min_rows, check.accepted), max_rejected=max(usual.max_rejected, share)), notes
 
 
-def _as_yaml(source: Source, proposals: Sequence[Proposal]) -> str:
+def as_yaml(source: Source, proposals: Sequence[Proposal]) -> str:
     given = source.model_dump(mode="json", exclude_defaults=True, exclude={"columns"})
-    settings = {"name": source.name, "kind": source.kind, "path": source.path, "mode": source.mode} | given
+    place: dict[str, object] = {source.kind: given.get(source.kind, {})} if source.is_live else {"path": source.path}
+    settings = {"name": source.name, "kind": source.kind, **place, "mode": source.mode} | given
     first, *others = (f"{key}: {_flow(value)}" for key, value in settings.items())
     lines = ["sources:", f"  - {first}", *(f"    {line}" for line in others), "    columns:"]
     for proposal in proposals:

@@ -1,5 +1,6 @@
 """What a run reports, and the record of each environment's last one."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -31,6 +32,8 @@ class RunResult(Value):
     landed: list[Delivery]
     failures: list[Failure]
     warnings: list[str]
+    source_errors: Mapping[str, str] = {}
+    """Why each source that could not be read was passed over."""
 
 
 def save_last_run(lake: Lake, result: RunResult) -> None:

@@ -126,4 +126,5 @@ def _report(context: Context, ending: _Ending, landed: Sequence[Batch]) -> RunRe
         landed=[delivery for delivery in deliveries(context.lake, sources) if delivery.batch in new],
         failures=list(ending.failures),
         warnings=list(dict.fromkeys(intake.warnings)),
+        source_errors=intake.source_errors,
     )

@@ -57,7 +57,7 @@ def init(project: Path) -> Started:
     files = {settings.FILE: _SETTINGS}
     folders = [FOLDER, "landing"]
     if not (project / "dbt_project.yml").exists():
-        name = _word(project.name, "project")
+        name = as_word(project.name, "project")
         # dbt keeps these names for itself.
         name = f"my_{name}" if name in ("dbt", "dbt_duckdb", "onetruth_sources") else name
         files["dbt_project.yml"] = _DBT_PROJECT.format(name=json.dumps(name))
@@ -88,11 +88,8 @@ def add_source(
     shown = file.relative_to(project).as_posix() if inside else file.name
     # A file in a folder of its own under landing/ is taken for one delivery of many.
     in_own_folder = inside and shown.startswith("landing/") and shown.count("/") > 1
-    name = name or f"files.{_word(file.parent.name if in_own_folder else file.name.partition('.')[0], 'table')}"
-    contract = Path(FOLDER, "sources", f"{name.replace('.', '__').lower()}.yml")
-    taken = {source.name.lower() for source in load_governance(project).decisions.sources}
-    if write and (name.lower() in taken or (project / contract).exists()):
-        raise UsageError(f"The source {name} exists already. Choose another with --name system.table.")
+    name = name or f"files.{as_word(file.parent.name if in_own_folder else file.name.partition('.')[0], 'table')}"
+    contract = new_contract_file(project, name, write)
 
     copy = None if inside or path else Path("landing", name.rpartition(".")[2], file.name)
     if not path:
@@ -111,6 +108,14 @@ def add_source(
         (project / contract).parent.mkdir(parents=True, exist_ok=True)
         (project / contract).write_text(draft.yaml, encoding="utf-8")
     return Drafted(source=name, file=contract.as_posix() if write else None, yaml=draft.yaml, notes=notes)
+
+
+def new_contract_file(project: Path, name: str, write: bool) -> Path:
+    contract = Path(FOLDER, "sources", f"{name.replace('.', '__').lower()}.yml")
+    taken = {source.name.lower() for source in load_governance(project).decisions.sources}
+    if write and (name.lower() in taken or (project / contract).exists()):
+        raise UsageError(f"The source {name} exists already. Choose another with --name system.table.")
+    return contract
 
 
 def check_source(project: Path, name: str, file: Path) -> FileCheck:
@@ -135,7 +140,7 @@ def _scratch_database(project: Path) -> Iterator[Database]:
         yield database
 
 
-def _word(text: str, fallback: str) -> str:
+def as_word(text: str, fallback: str) -> str:
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     word = re.sub(r"[^a-z0-9]+", "_", plain.lower()).strip("_")
     return word if word[:1].isalpha() else f"{fallback}_{word}".strip("_")

@@ -11,7 +11,7 @@ from onetruth.values import Value
 class Checkpoint(Value):
     kind: str
     position: Mapping[str, Any]
-    """Its kind's own. It holds no value of a row."""
+    """Its kind's own. It holds no value of a row but a cursor's."""
 
 
 def checkpoints(state: State) -> Documents[Checkpoint]:

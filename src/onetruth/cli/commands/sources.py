@@ -9,15 +9,19 @@ from onetruth.cli.options import DryRun, Json
 from onetruth.cli.terminal import terminal
 
 commands = typer.Typer()
-source = typer.Typer(help="Draft a source's contract, or try a file against one.", no_args_is_help=True)
+source = typer.Typer(help="Draft, try and look after sources.", no_args_is_help=True)
 commands.add_typer(source, name="source")
 
 
 @source.command()
 def add(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="A typical delivery.")],
+    what: Annotated[str, typer.Argument(help="A typical delivery, or with --kind the table or topic.")],
     name: Annotated[str | None, typer.Option(metavar="SYSTEM.TABLE", help="The source's name.")] = None,
+    kind: Annotated[Literal["files", "postgres", "database"], typer.Option(help="The source's kind.")] = "files",
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A key of its kind, such as url_env=CRM_URL.")
+    ] = None,
     path: Annotated[str | None, typer.Option(metavar="PATTERN", help="Where its deliveries arrive.")] = None,
     mode: Annotated[Literal["append", "replace", "merge"], typer.Option(help="How deliveries add up.")] = "append",
     key: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A column of its key.")] = None,
@@ -27,7 +31,7 @@ def add(
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Draft a contract from a file, and write it under governance/.
+    """Draft a contract from a file or a live source, and write it under governance/.
 
     Example: onetruth source add landing/orders/day1.csv --name shop.orders --key order_id
     """
@@ -36,10 +40,13 @@ def add(
     here = terminal(context)
     if wrong := [option for option in read or () if "=" not in option]:
         raise typer.BadParameter(f'write "{wrong[0]}" as OPTION=VALUE.', param_hint="--read")
-    options = dict(option.split("=", 1) for option in read or ())
-    here.progress(f"Reading {file.name}")
+    if any("=" not in option for option in settings or ()):  # it may be a secret, so it is not repeated
+        raise typer.BadParameter("write each as KEY=VALUE.", param_hint="--set")
+    options, given = (dict(option.split("=", 1) for option in each or ()) for each in (read, settings))
+    here.progress(f"Reading {Path(what).name if kind == 'files' else 'the source'}")
+    origin = here.file(Path(what)) if kind == "files" else what
     drafted = here.project.source_add(
-        here.file(file), name, path=path, mode=mode, key=key, read=options, dry_run=dry_run
+        origin, name, kind=kind, settings=given, path=path, mode=mode, key=key, read=options, dry_run=dry_run
     )
     here.show(drafted, as_json, drafted_text)
 
@@ -61,6 +68,44 @@ def check(
     here.progress(f"Reading {file.name}")
     checked = here.project.source_check(name, here.file(file))
     here.show(checked, as_json, check_text, "\n".join(checked.problems))
+
+
+@source.command()
+def status(context: typer.Context, as_json: Json = False) -> None:
+    """Show how far each database source has been read, and the lag of its slot. Exits with 1 if one needs care.
+
+    Example: onetruth source status
+    """
+    from onetruth.cli.source_text import needing_care, tables_text
+
+    found = terminal(context).project.source_status()
+    terminal(context).show(found, as_json, tables_text, needing_care(found))
+
+
+@source.command()
+def copy(
+    context: typer.Context, name: Annotated[str, typer.Argument(help="The source.")], as_json: Json = False
+) -> None:
+    """Have the next run copy a database source's table afresh. Its history stays in Bronze.
+
+    Example: onetruth source copy crm.customers
+    """
+    from onetruth.cli.source_text import copy_text
+
+    terminal(context).show(terminal(context).project.source_copy(name), as_json, copy_text)
+
+
+@source.command()
+def teardown(
+    context: typer.Context, name: Annotated[str, typer.Argument(help="The source.")], as_json: Json = False
+) -> None:
+    """Drop a PostgreSQL source's replication slot and publication. What has landed stays.
+
+    Example: onetruth source teardown crm.customers
+    """
+    from onetruth.cli.source_text import teardown_text
+
+    terminal(context).show(terminal(context).project.source_teardown(name), as_json, teardown_text)
 
 
 @commands.command()

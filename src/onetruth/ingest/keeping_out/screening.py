@@ -1,12 +1,13 @@
 """Takes those who are erased out of a new delivery, before any of it enters the lake."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from onetruth.config.sources import Source
 from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.erasing.conditions import Finder, among
+from onetruth.engines.duckdb.erasing.conditions import Finder, all_of, among, negated
 from onetruth.engines.duckdb.erasing.rewrites import known_by_hash
 from onetruth.engines.duckdb.loading.writing import group_size_of, write_batch
 from onetruth.errors import Refusal
@@ -41,8 +42,19 @@ def is_harmless(kept_out: KeptOut, source: Source, original: Path, scratch: Path
         return False
 
 
-def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, original: Path, rows: Path) -> Screened:
-    """Rewrites the Bronze file `rows` in place. The hashes give back the plain values that this delivery holds."""
+def screen(
+    database: Database,
+    kept_out: KeptOut,
+    source: Source,
+    batch: Batch,
+    original: Path,
+    rows: Path,
+    earlier: Iterable[tuple[Batch, Path]] = (),
+) -> Screened:
+    """Rewrites the Bronze file `rows` in place. The hashes give back the plain values that this delivery holds.
+
+    `earlier` are the batches whose rows a delete in this one may end.
+    """
     stones = kept_out.tombstones
     source = mapped(source, stones.attributes.get(source.name, {}))
     try:
@@ -87,6 +99,12 @@ def screen(database: Database, kept_out: KeptOut, source: Source, batch: Batch, 
         )
     finder = Finder(database, mentions.texts, mentions.are_in, mentions.blank)
     rewrite = sieve.rewrite(subject, finder, kept_out.secret)
+    if ended := sieve.keys_where(all_of(sieve.is_delete, rewrite.deleted)):
+        shared = sieve.keys_where(all_of(among(sieve.key, ended), negated(rewrite.deleted)))
+        for other in (Sieve(database, source, *each) for each in earlier):
+            shared |= other.keys_where(among(other.key, ended))
+        subject = subject.model_copy(update={"shared_keys": {source.name: frozenset(shared)}})
+        rewrite = sieve.rewrite(subject, finder, kept_out.secret)
     deleted, blanked = rewrite.count(database)
     if deleted or blanked:
         sifted = rows.with_suffix(".sifted")

@@ -43,6 +43,15 @@ class Sieve:
         """Whether what was taken for its header has none of the contract's columns."""
         return bool(self.source.columns) and not self._places and not self.layout.is_json
 
+    @property
+    def is_delete(self) -> str:
+        has_events = self.source.takes_deletes and any(column.name == "_op" for column in self.batch.columns)
+        return sql.among(sql.cell("_op"), ["delete"] * has_events)
+
+    def keys_where(self, condition: str) -> set[str]:
+        found = [] if condition == sql.NEVER else distinct_values(self._database, self.rows, [self.key], condition)
+        return {key for (key,) in found if key}
+
     def compared(self, column: ContractColumn) -> str:
         return sql.compared(self._text(column), column.kind.name in NUMBERS)
 
@@ -62,7 +71,7 @@ class Sieve:
         return sql.joined_cells([self.key, *(self.compared(c) for c in self.source.columns if c.attribute)])
 
     def last_lines(self, values: Sequence[str], condition: str) -> list[tuple[Any, ...]]:
-        sound = sql.all_of(condition, self.is_sound)
+        sound = sql.all_of(condition, self.is_sound, sql.negated(self.is_delete))
         return [] if sound == sql.NEVER else last_lines(self._database, self.rows, values, sound)
 
     def longer_values(self, subject: Subject) -> set[str]:
@@ -105,6 +114,12 @@ class Sieve:
         # Where the columns cannot be told apart, nor can a row about them be told from a mention.
         untold = sql.ALWAYS if owners and not found else sql.is_set("_fault")
         rewrite.deletions.append(sql.all_of(untold, sql.any_of(map(finder.in_column, self.batch.columns))))
+        # Without a delete under a key that someone else has had too, that person's row would come back.
+        is_needed = sql.all_of(self.is_delete, sql.among(self.key, subject.shared_keys.get(self.source.name, ())))
+        bare = sql.all_of(is_needed, self.is_sound, rewrite.deleted)
+        if bare != sql.NEVER:
+            by_key = sql.any_of(self.holds(subject, column) for column in self._key_columns)
+            rewrite.deletions = [sql.all_of(rewrite.deleted, sql.any_of([sql.negated(bare), by_key]))]
 
         purged = subject.purged.get(self.source.name, frozenset())
         if purged:
@@ -122,6 +137,8 @@ class Sieve:
                 if other.name in self._places:
                     held = sql.all_of(self.holds(subject, column), sql.is_set(self._text(other)))
                     blanks[other.name] = sql.any_of([blanks.get(other.name, sql.NEVER), held])
+        if bare != sql.NEVER:
+            self._leave_only_the_key(rewrite, bare)
         self._blank(rewrite, blanks, finder, secret)
         if any(column.name == "_raw_value" for column in self.batch.columns):
             self._clean_messages(rewrite, subject, finder)
@@ -141,6 +158,18 @@ class Sieve:
         touched = sql.any_of([rewrite.changes("_payload"), *beside, sql.is_set("_envelope") if purged else sql.NEVER])
         for name in ("_key", "_envelope", *RAW_COLUMNS):
             rewrite.replace(name, touched)
+
+    def _leave_only_the_key(self, rewrite: Rewrite, condition: str) -> None:
+        keys = {
+            name: self._places[name] for name in (*self.source.key, self.source.newest_by or "") if name in self._places
+        }
+        for column in self.batch.columns:
+            if not column.name.startswith("_") and column.name not in {place.column for place in keys.values()}:
+                rewrite.replace(column.name, condition)
+        if self.layout.is_json:
+            kept = {path[0] for place in keys.values() for path in place.paths}
+            only = sql.function(self._database, partial(_only, kept), "VARCHAR")
+            rewrite.replace("_payload", condition, only("_payload"))
 
     def _blank(self, rewrite: Rewrite, blanks: dict[str, str], finder: sql.Finder, secret: str) -> None:
         (payload,) = (column for column in self.batch.columns if column.name == "_payload")
@@ -196,6 +225,10 @@ def _places(layout: Layout, columns: tuple[ContractColumn, ...]) -> dict[str, Pl
                 places[column.name] = place
                 break
     return places
+
+
+def _only(keys: set[str], payload: str) -> str:
+    return dump_json({key: value for key, value in parse_json(payload).items() if key in keys})
 
 
 def _without(place: Place, payload: str) -> str:

@@ -20,7 +20,7 @@ class Version:
 
 
 def versions(sieve: Sieve, attributes: Collection[str], condition: str, exact: Collection[str] = ()) -> list[Version]:
-    """The oldest first. A faulty row's cells may have shifted, so it says nothing."""
+    """The oldest first. A faulty row's cells may have shifted, so it says nothing. Nor does a delete."""
     columns = sieve.owners(attributes)
     cells = [sieve.exact(column) if column.attribute in exact else sieve.compared(column) for column in columns]
     found = []

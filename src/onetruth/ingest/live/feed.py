@@ -1,5 +1,6 @@
 """Lands a live source's records as batches, which commit together with its checkpoint."""
 
+import re
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
@@ -28,6 +29,8 @@ from onetruth.state.records import Batch, PullStamp
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+_NUMBER = r"(real|double|float|numeric|decimal|number)[^\[]*"
 
 
 @dataclass(frozen=True)
@@ -160,16 +163,24 @@ class Feed:
         check_width(len(headers))
         types = records.types or (None,) * len(headers)
         named = zip(bronze_names(headers, held), headers, types, strict=True)
-        columns = tuple(FileColumn(name=name, header=header, stored_as=kind) for name, header, kind in named)
+        columns = tuple(
+            FileColumn(name=name, header=header, stored_as=kind, typed=bool(re.fullmatch(_NUMBER, kind or "")))
+            for name, header, kind in named
+        )
         return rows, Layout(format="jsonl" if records.headers is None else "table", columns=columns)
 
     def _unnamed(self, pull: PullStamp) -> PullStamp:
         return pull.model_copy(update={"run_id": self._kept_out.redact(pull.run_id)})
 
+    def _earlier(self) -> Iterator[tuple[Batch, Path]]:
+        for batch in (*batches.ledger(self._lake.state, self._source.name), *self.staged):
+            if batch.file:
+                yield batch, self._lake.path(batch.file)
+
     def _screened(self, batch: Batch, rows: Path) -> Batch:
         from onetruth.ingest.keeping_out.screening import screen
 
-        screened = screen(self._intake.database(), self._kept_out, self._source, batch, rows, rows)
+        screened = screen(self._intake.database(), self._kept_out, self._source, batch, rows, rows, self._earlier())
         if screened.batch.erased or screened.blanked:
             self._intake.warnings.append(
                 f"{self._source.name} delivered what was erased: {counted(screened.batch.erased, 'row')} kept out, "

@@ -21,6 +21,10 @@ class Follower(Protocol):
 
 def follower_of(source: Source) -> Follower | None:
     """None for a source that delivers by itself. It connects to nothing yet."""
+    if source.postgres or source.database:
+        from onetruth.ingest.databases.extra import TableFollower
+
+        return TableFollower(source)
     if source.kafka:
         from onetruth.ingest.kafka.extra import LazyFollower
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
+from onetruth.errors import UsageError
 from onetruth.project.methods.base import Base, Folder, command, several
 
 if TYPE_CHECKING:
     from onetruth.ingest.check import FileCheck
     from onetruth.ingest.collecting.pulling import Collected, Pull
+    from onetruth.ingest.databases.upkeep import CopyDue, TableStatuses, TornDown
     from onetruth.ingest.withdrawal import Withdrawal
     from onetruth.project.authoring import Drafted
     from onetruth.project.listings import Batches
@@ -22,14 +24,24 @@ class Sources(Base):
         file: Folder,
         name: str | None = None,
         *,
+        kind: str = "files",
+        settings: Mapping[str, object] | None = None,
         path: str | None = None,
         mode: Literal["append", "replace", "merge"] = "append",
         key: str | Sequence[str] | None = None,
         read: Mapping[str, object] | None = None,
         dry_run: bool = False,
     ) -> Drafted:
+        """With another `kind`, `file` is the table or topic, and `settings` holds the other keys of that kind."""
         from onetruth.project.authoring import add_source
+        from onetruth.project.live_sources import add_live_source
 
+        if kind != "files":
+            if path or read:
+                raise UsageError(f"--path and --read apply to files. A source of kind {kind} takes --set.")
+            return add_live_source(self._folder(), kind, str(file), name, several(key), settings or {}, not dry_run)
+        if settings:
+            raise UsageError("--set applies to a source that is no folder of files. Give its --kind.")
         return add_source(self._folder(), self._file(file), name, path, mode, several(key), read or {}, not dry_run)
 
     @command
@@ -58,6 +70,30 @@ class Sources(Base):
         with self.pull(source, run_id, schema_version=schema_version) as pull:
             pull.add(records)
             return pull.finish()
+
+    @command
+    def source_status(self) -> TableStatuses:
+        """How far each database source has been read, and the lag of its slot."""
+        from onetruth.config.governance import load_governance
+        from onetruth.ingest.databases.upkeep import statuses
+
+        return statuses(self._lake(), load_governance(self.root).decisions.sources)
+
+    @command
+    def source_copy(self, name: str) -> CopyDue:
+        """Has the next run copy a database source's table afresh."""
+        from onetruth.config.governance import load_governance
+        from onetruth.ingest.databases.upkeep import ask_for_copy
+
+        return ask_for_copy(self._lake(), load_governance(self.root).source(name), self._progress)
+
+    @command
+    def source_teardown(self, name: str) -> TornDown:
+        """Drops a PostgreSQL source's replication slot and publication."""
+        from onetruth.config.governance import load_governance
+        from onetruth.ingest.databases.upkeep import tear_down
+
+        return tear_down(self._lake(), load_governance(self.root).decisions.sources, name, self._progress)
 
     @command
     def batches(self, source: str | None = None) -> Batches:
