@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -46,10 +46,9 @@ class Folder:
     project: Path
     source: Source
     hashes: FileHashes
-    is_whole: Callable[[str], bool] | None = None
 
     def arrivals(self) -> list[Arrival]:
-        return find_arrivals(self.project, self.source, self.hashes, self.is_whole)
+        return find_arrivals(self.project, self.source, self.hashes)
 
     def holds(self, path: str) -> bool:
         return self.file(path).is_file()
@@ -80,15 +79,11 @@ def find_files(project: Path, source: Source) -> Iterator[tuple[str, Path]]:
         yield name, file
 
 
-def find_arrivals(
-    project: Path, source: Source, hashes: FileHashes, is_whole: Callable[[str], bool] | None = None
-) -> list[Arrival]:
+def find_arrivals(project: Path, source: Source, hashes: FileHashes) -> list[Arrival]:
     arrivals = []
     for name, file in find_files(project, source):
         try:
-            content = hashes.of(file) if not is_whole or is_whole(name) else UNREADY
-            # Asked again, since a writer may have begun while it was read.
-            arrivals.append(Arrival(name, content if not is_whole or is_whole(name) else UNREADY, file.stat().st_mtime))
+            arrivals.append(Arrival(name, hashes.of(file), file.stat().st_mtime))
         except FileNotFoundError:
             continue
         except OSError as error:

@@ -23,9 +23,9 @@ _NOTHING = "none"
 
 
 class Landing:
-    def __init__(self, intake: Intake, source: Source, inbox: Inbox) -> None:
+    def __init__(self, intake: Intake, source: Source, inbox: Inbox, parsed: dict[str, Batch] | None = None) -> None:
         self._intake, self._lake, self._source, self._inbox = intake, intake.lake, source, inbox
-        self._ledger = batches.ledger(self._lake.state, source.name)
+        self._ledger = batches.ledger(self._lake.state, source.name, parsed)
         self._read_key, self._contract_key = source.read_key, source.contract_key
         self._made: list[Batch] = []
         self._parser = Parser()

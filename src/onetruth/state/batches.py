@@ -10,12 +10,16 @@ from onetruth.state.records import PRODUCTION, Batch, Derivation
 from onetruth.state.schema import batches, derivations
 
 
-def ledger(state: State, source: str | None = None) -> list[Batch]:
-    """A source's batches, or all of them, in order of arrival."""
+def ledger(state: State, source: str | None = None, parsed: dict[str, Batch] | None = None) -> list[Batch]:
+    """A source's batches, or all of them, in order of arrival. `parsed` saves work from one call to the next."""
     query = select(batches.c.body).where(batches.c.source == source) if source else select(batches.c.body)
     with state.reading() as connection:
-        found = map(Batch.model_validate_json, connection.scalars(query).all())
-    return sorted(found, key=lambda batch: (batch.sequence, batch.id))
+        bodies = connection.scalars(query).all()
+    held = {} if parsed is None else parsed
+    found = {body: held.get(body) or Batch.model_validate_json(body) for body in bodies}
+    held.clear()
+    held.update(found)
+    return sorted(found.values(), key=lambda batch: (batch.sequence, batch.id))
 
 
 def batches_by_id(state: State, numbers: Iterable[int]) -> list[Batch]:

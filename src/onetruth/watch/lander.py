@@ -17,7 +17,6 @@ from onetruth.config.units import length_of
 from onetruth.engines.duckdb.database import Database
 from onetruth.errors import SourceError
 from onetruth.failures import counted
-from onetruth.ingest.arrivals import Folder
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.keeping_out.tombstones import KeptOut
 from onetruth.ingest.landing import Landing
@@ -48,8 +47,8 @@ class Lander:
         self.batches = 0
         self._lake = Lake(project, lands_only=True)
         self._showing, self._troubles = Showing(source), Troubles(self._lake, tell)
-        self._settling = Settling(project, source, length_of(settings.watch.settle).total_seconds())
         self._hashes = FileHashes(self._lake.cache / "watch" / digest(source.name))
+        self._settling = Settling(project, source, length_of(settings.watch.settle).total_seconds(), self._hashes)
         self._last: object = None
         """What the source held when it last landed."""
         self._follower: following.Follower | None = None
@@ -66,9 +65,10 @@ class Lander:
         whole: Mapping[str, Mark] | None = self._settling.look()
         if whole is None or whole == self._last:
             return []
-        folder = Folder(self._lake.project, self.source, self._hashes, self._settling.is_whole)
-        landed = self.round(lambda intake: Landing(intake, self.source, folder).land())
-        self._hashes.save()
+        self._settling.arrivals()  # which hashes, without the lock
+        landed = self.round(lambda intake: Landing(intake, self.source, self._settling, self._showing.parsed).land())
+        if self._last is None:  # for the next start, which would otherwise read every file again
+            self._hashes.save()
         self._last = whole
         return landed
 
@@ -125,7 +125,7 @@ class Lander:
                 raise SourceError(KeptOut(self._lake).redact(str(error))) from None
             if held == self._last:
                 return []
-            landed = self.round(lambda intake: Landing(intake, self.source, files).land())
+            landed = self.round(lambda intake: Landing(intake, self.source, files, self._showing.parsed).land())
         self._last = held
         return landed
 
@@ -150,6 +150,8 @@ class Lander:
                     self._troubles.record(self.source.silver, "it cannot be landed", self.source.owner)
             self.stop.wait(pause)
         self._close()
+        if self._last is not None:
+            self._hashes.save()
 
     def _close(self) -> None:
         follower, self._follower = self._follower, None

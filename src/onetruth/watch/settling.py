@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from onetruth.config.sources import Source
-from onetruth.ingest.arrivals import find_files
+from onetruth.ingest.arrivals import UNREADY, Arrival, find_files
+from onetruth.lake.hashes import FileHashes
 
 Mark = tuple[int, int, int, int, int]
 
@@ -17,11 +18,12 @@ class Settling:
     Its own times are not compared with the clock, since a file server's may be off.
     """
 
-    def __init__(self, project: Path, source: Source, seconds: float) -> None:
+    def __init__(self, project: Path, source: Source, seconds: float, hashes: FileHashes) -> None:
         self._project, self._source, self._seconds = project, source, seconds
         self._seen: dict[str, tuple[Mark | None, float]] = {}
         self._started: float | None = None
         self._whole: dict[str, Mark] = {}
+        self._hashes, self._read = hashes, dict[str, tuple[Mark, Arrival]]()
 
     def look(self) -> dict[str, Mark] | None:
         """The last whole state of each file. None until there has been time to tell."""
@@ -44,8 +46,27 @@ class Settling:
             self._whole |= {name: mark for name, mark in settled.items() if mark[:2] not in busy}
         return dict(self._whole) if now - self._started >= self._seconds else None
 
-    def is_whole(self, name: str) -> bool:
-        return name in self._whole and self._whole[name] == _mark(self._project / name)
+    def arrivals(self) -> list[Arrival]:
+        """As of the last look. One that has just gone is still there, since an editor may be replacing it."""
+        self._read = {name: read for name, read in self._read.items() if name in self._whole}
+        return [self._arrival(name, self._seen[name][0]) for name in sorted(self._seen)]
+
+    def holds(self, path: str) -> bool:
+        return self.file(path).is_file()
+
+    def file(self, path: str) -> Path:
+        return self._project / path
+
+    def _arrival(self, name: str, mark: Mark | None) -> Arrival:
+        if mark and self._whole.get(name) == mark:
+            if name in self._read and self._read[name][0] == mark:
+                return self._read[name][1]
+            with suppress(FileNotFoundError):
+                arrival = Arrival(name, self._hashes.of(self.file(name)), self.file(name).stat().st_mtime)
+                if _mark(self.file(name)) == mark:  # or else a writer began while it was read
+                    self._read[name] = (mark, arrival)
+                    return arrival
+        return Arrival(name, UNREADY, 0)
 
 
 def _mark(file: Path) -> Mark | None:

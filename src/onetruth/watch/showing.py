@@ -28,6 +28,8 @@ class Showing:
 
     def __init__(self, source: Source) -> None:
         self._source, self._expectation = source, Expectation(source)
+        self.parsed = None if source.is_stream else dict[str, Batch]()
+        """The ledger of a source whose every round needs it."""
 
     def show(self, intake: Intake, landed: Sequence[Batch]) -> None:
         def catalog() -> Catalog | None:
@@ -56,7 +58,7 @@ class Showing:
 
     def _point(self, intake: Intake) -> list[Batch]:
         lake, name = intake.lake, self._source.bronze
-        ledger = batches.ledger(lake.state, self._source.name)
+        ledger = batches.ledger(lake.state, self._source.name, self.parsed)
         current = current_batches(self._source, ledger)
         columns = max((batch.columns for batch in ledger), key=len, default=()) or SYSTEM_COLUMNS
         files = packed(lake, intake.database, name, columns, [batch.file for batch in current if batch.file])
