@@ -12,7 +12,7 @@ from onetruth.ingest.arrivals import as_published, current_batches
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Layout
 from onetruth.ingest.expectations import Expectation
 from onetruth.ingest.intake import Intake
-from onetruth.ingest.scoring import score_delivery
+from onetruth.ingest.scoring import score_delivery, score_windows
 from onetruth.ingest.streams import as_stream, since_reset
 from onetruth.lake.dead_letters import DEAD_LETTERS, point_dead_letters
 from onetruth.lake.files import flush, removed_on_failure
@@ -83,6 +83,8 @@ def _supply(intake: Intake, source: Source, pinned: Sequence[int] | None) -> Sup
             score_delivery(intake, source, batch, derivation, is_met=not problem)
         if problem:
             problems.append(f"{problem}\n{_way_on(source, batch)}")
+    if source.is_stream and intake.environment == PRODUCTION:
+        score_windows(intake, source, columns, counting, derivations)
     if not current and source.expect.min_rows:
         problems.append(_nothing_landed(intake, source, bool(ledger)))
     failures = (Failure(kind="delivery", asset=source.silver, message=text, owner=source.owner) for text in problems)

@@ -68,7 +68,9 @@ def quarantine_rows(
     try:
         with quarantining.one_moment(database):
             failing = quarantining.hold(database, rows, conditions)
-            origin = quarantining.places_in_bronze(bronze, failing, {batch.id: batch.path for batch in supply.batches})
+            files = {batch.id: batch.path for batch in supply.batches}
+            are_messages = any(column.name == "_offset" for column in supply.bronze_columns)
+            origin = quarantining.places_in_bronze(bronze, failing, files, are_messages)
             held = Held(source.name, failing, list(conditions), origin)
             quarantine = set_aside(lake, database, held, table.rows, intake.stamp)
             if not quarantine.rows:

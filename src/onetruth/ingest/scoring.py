@@ -12,6 +12,7 @@ from onetruth.ingest.intake import Intake
 from onetruth.lake.dead_letters import DEAD_LETTER_COLUMNS, MOST_IDS
 from onetruth.lake.scores import Score, pass_rate, record_scores
 from onetruth.state.records import Batch, Derivation
+from onetruth.state.streams import Scored, scored_batches
 
 _TIMES = ("_timestamp", "_committed_at", "_loaded_at")
 _CLOCKS_DIFFER = timedelta(minutes=10)
@@ -58,13 +59,25 @@ def score_delivery(intake: Intake, source: Source, batch: Batch, made: Derivatio
 
 
 def score_windows(
+    intake: Intake, source: Source, columns: Sequence[Column], batches: Sequence[Batch], made: Sequence[Derivation]
+) -> None:
+    """Scores each minute of a stream that has gained rows, as a whole: its newest score stands."""
+    by_batch, marks = {each.batch_id: each for each in made}, scored_batches(intake.lake.state)
+    typed = [(batch, by_batch[batch.id]) for batch in batches if batch.id in by_batch]
+    mark = marks.get(source.name)
+    through = mark.through if mark and mark.contract_key == source.contract_key else 0
+    if new := {number for number in by_batch if number > through}:
+        _score_windows(intake, source, columns, typed, new)
+        marks.save({source.name: Scored(contract_key=source.contract_key, through=max(new))})
+
+
+def _score_windows(
     intake: Intake,
     source: Source,
     columns: Sequence[Column],
     typed: Sequence[tuple[Batch, Derivation]],
     new: Collection[int],
 ) -> None:
-    """Scores each minute of a stream that the `new` batches have a row in, as a whole: its newest score stands."""
     lake, database = intake.lake, intake.database()
     time = next(name for name in _TIMES if any(column.name == name for column in columns))
     fresh = scan(columns, [lake.path(batch.file) for batch, _ in typed if batch.file and batch.id in new])

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from onetruth.state.checkpoints import checkpoints
 from onetruth.state.database import State
+from onetruth.state.documents import Documents
 from onetruth.values import Value
 
 
@@ -34,6 +35,17 @@ class TopicCheckpoint(Value):
     decoding: str
     schemas: str
     """Hashes of the settings and of the schemas under which the batches were decoded."""
+
+
+class Scored(Value):
+    """The last of a stream's batches whose minutes have their scores."""
+
+    contract_key: str
+    through: int
+
+
+def scored_batches(state: State) -> Documents[Scored]:
+    return Documents(state, "scored", Scored)
 
 
 def gaps_by_source(state: State) -> dict[str, tuple[Gap, ...]]:

@@ -4,7 +4,7 @@ import re
 import tempfile
 import threading
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from itertools import islice
@@ -27,7 +27,7 @@ from onetruth.ingest.intake import Intake
 from onetruth.ingest.live.feed import Feed, Records
 from onetruth.lake.store import Lake, Progress
 from onetruth.state import batches
-from onetruth.state.records import PRODUCTION, PullStamp
+from onetruth.state.records import PRODUCTION, Batch, PullStamp
 from onetruth.values import Value
 
 RUN_ID = r"[A-Za-z0-9][A-Za-z0-9_.:+=/-]{0,199}"
@@ -51,8 +51,16 @@ class Pull:
     """As a context manager, it finishes when its block ends, and is abandoned if the block raises."""
 
     def __init__(
-        self, lake: Lake, source: str, run_id: str | None, schema_version: str | int | None, progress: Progress
+        self,
+        lake: Lake,
+        source: str,
+        run_id: str | None,
+        schema_version: str | int | None,
+        progress: Progress,
+        landed: Callable[[Intake, Source, Batch], None],
     ) -> None:
+        """`landed` is called once the batch is committed, with the lock still held."""
+        self._landed = landed
         self._lake, self._progress, self._started = lake, progress, datetime.now(UTC)
         self.source, self.collector = _collector(lake, source)
         self.run_id = f"{self._started:%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}" if run_id is None else run_id
@@ -138,7 +146,7 @@ class Pull:
             lander.landing(),
             Database(lander.work / "pull", memory_limit=load_settings(lake.project).memory_limit) as database,
         ):
-            intake = Intake(lander, lambda: database, PRODUCTION, self.run_id, self._started, self._progress)
+            intake = Intake(lander, lambda: database, PRODUCTION, str(uuid.uuid4()), datetime.now(UTC), self._progress)
             staged = lander.work / "pull.parquet"
             with pyarrow.parquet.ParquetWriter(staged, _STAGED, compression="none", use_dictionary=False) as writer:
                 for page in self._in_order():
@@ -148,6 +156,7 @@ class Pull:
                 batch = feed.add(Records(rows, f"run {self.run_id}", system=PULL_COLUMNS, supersedes=True, pull=stamp))
                 earlier = [b.id for b in batches.ledger(lake.state, source.name) if b.path == batch.path]
                 feed.commit()
+            self._landed(intake, source, batch)
         return Collected(
             source=source.name,
             run_id=self.run_id,

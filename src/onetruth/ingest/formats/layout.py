@@ -20,6 +20,8 @@ class FileColumn(Value):
     """Whether the file stores it as a number, so that its text has a decimal point and no grouping."""
     stored_as: str | None = None
     """The contract type that answers to the file's own, if the file declares one."""
+    absent_for: int = 0
+    """For a topic's field, how many records have come since a batch last had it."""
 
 
 class Layout(Value):

@@ -5,13 +5,15 @@ from onetruth.config.streams import Topic
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.kafka.connecting import open_decoder, open_reader
 from onetruth.ingest.kafka.decoding import Decoder
+from onetruth.ingest.kafka.fields import with_recent_fields
 from onetruth.ingest.kafka.reader import TopicDown, TopicReader, TopicReplaced
 from onetruth.ingest.kafka.registry import RegistryDown
 from onetruth.ingest.kafka.rereading import decode_again
-from onetruth.ingest.kafka.rows import MESSAGE_COLUMNS, label_of, message_rows
+from onetruth.ingest.kafka.rows import MESSAGE_COLUMNS, label_of, message_rows, whole_records
 from onetruth.ingest.live.feed import Feed, Records
 from onetruth.ingest.live.reaching import Reach
 from onetruth.lake.messages import keep_schemas
+from onetruth.state.batches import batch_before
 from onetruth.state.streams import Gap, TopicCheckpoint
 from onetruth.values import digest
 
@@ -68,7 +70,9 @@ class TopicFollower:
                 intake.progress(f"Landing topic {topic.topic}")
                 rows = message_rows(topic.topic, read.messages, decoder)
                 keep_schemas(intake.lake.state, decoder.schemas)
-                feed.add(Records(rows, label_of(topic.topic, rows), system=MESSAGE_COLUMNS))
+                batch = feed.add(Records(rows, label_of(topic.topic, rows), system=MESSAGE_COLUMNS))
+                before = batch_before(intake.lake.state, batch)
+                feed.staged[-1] = with_recent_fields(self._source, batch, before, whole_records(rows))
             checkpoint = self._commit(intake, feed, checkpoint, reader, [*gaps, *read.gaps])
             if reader.is_caught_up or intake.turn_is_over:
                 return

@@ -52,6 +52,12 @@ def decoded_columns(decoded: Sequence[Decoded]) -> dict[str, pa.Array]:
     return {name: pa.array(cells, pa.string()) for name, cells in columns}
 
 
+def whole_records(rows: pa.Table) -> int:
+    """A delete has only its key."""
+    is_row = pc.fill_null(pc.not_equal(rows["_op"], "delete"), True)
+    return int(pc.sum(pc.and_(is_row, rows["fault"].is_null())).as_py())
+
+
 def label_of(topic: str, rows: pa.Table) -> str:
     spans = rows.group_by("_partition").aggregate([("_offset", "min"), ("_offset", "max")]).sort_by("_partition")
     named = [f"{s['_partition']}:{s['_offset_min']}-{s['_offset_max']}" for s in spans.to_pylist()]

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from onetruth.config.units import in_bytes
 from onetruth.ingest.collecting.payloads import payloads_in
-from onetruth.ingest.collecting.pulling import Collected, Pull
+from onetruth.ingest.collecting.pulling import Collected
+from onetruth.project.collecting import start_pull
 from onetruth.server.desk import Desk
 from onetruth.server.gate import API, Calling
 from onetruth.server.pulls import Pulls, require_writer
@@ -51,11 +52,13 @@ def add_routes(app: FastAPI, desk: Desk) -> None:
     pulls = Pulls()
 
     @app.post(f"{API}/pulls", status_code=201, responses=ERRORS)
-    async def start_pull(start: PullStart, caller: Calling) -> PullStarted:
+    async def post_pull(start: PullStart, caller: Calling) -> PullStarted:
         """Start a run of a collector. Nothing of it lands until it is finished."""
         require_writer(caller.reader, start.source)
         lake = desk.project.lake
-        pull = await asyncio.to_thread(Pull, lake, start.source, start.run_id, start.schema_version, lambda _: None)
+        pull = await asyncio.to_thread(
+            start_pull, lake, start.source, start.run_id, start.schema_version, lambda _: None
+        )
         return PullStarted(pull=await pulls.open(caller.reader, pull), run_id=pull.run_id)
 
     @app.put(f"{API}/pulls/{{pull}}/pages/{{page}}", responses=ERRORS, openapi_extra=_PAGE)
