@@ -56,6 +56,10 @@ class Headers:
     def matching(self, column: ContractColumn) -> list[int]:
         return self.find(column.header or column.name, exact_first=column.header is not None)
 
+    def read_by(self, columns: Iterable[ContractColumn]) -> set[int]:
+        """The positions of the JSON keys that the columns read, or read inside."""
+        return {at for c in columns for at in self.matching(c) or self.find((c.header or "").partition(".")[0], True)}
+
     def fit(self, columns: Iterable[ContractColumn]) -> int:
         """How many of the columns are here. `a.b` counts where `a` is, since JSON may hold `b` inside it."""
         return sum(bool(self.matching(c) or self.find((c.header or "").partition(".")[0], True)) for c in columns)

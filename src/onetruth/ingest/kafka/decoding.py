@@ -54,7 +54,7 @@ class Decoder:
         if raw_key is not None:
             try:
                 key, parsed_key, key_schema = self._read_key(raw_key, readers.get("key"))
-            except ValueError as error:
+            except (ValueError, RecursionError) as error:
                 if raw is None:
                     return Decoded("", f"is a tombstone whose key {error}", None, None, None, None, None)
         try:
@@ -69,9 +69,10 @@ class Decoder:
             event = _parsed(text) if value is _NOTHING else value
             operation, row = change_in(event, _key_fields(key, parsed_key))
             return Decoded(_whole(dump(row)), None, operation, key, _whole(text), key_schema, value_schema)
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
+            fault = str(error) if isinstance(error, ValueError) else "is nested too deeply"
             shown = (raw or b"").decode(errors="replace").replace("\0", "\ufffd")
-            return Decoded(shown, str(error), None, key, None, key_schema, None)
+            return Decoded(shown, fault, None, key, None, key_schema, None)
 
     def _read_key(self, raw: bytes, reader: AvroReader | None) -> tuple[str, Any, str | None]:
         if self._topic.key_format == "text":
@@ -81,7 +82,7 @@ class Decoder:
                 raise ValueError("is not an integer of 4 or 8 bytes")
             return str(number := int.from_bytes(raw, signed=True)), number, None
         text, value, schema = self._read(raw, self._topic.key_format, reader)
-        return text, _parsed(text) if value is _NOTHING else value, schema
+        return _whole(text), _parsed(text) if value is _NOTHING else value, schema
 
     def _read(self, raw: bytes, encoding: Encoding, reader: AvroReader | None) -> tuple[str, Any, str | None]:
         """Its JSON, its value if that is at hand, and the hash of its schema."""
@@ -152,11 +153,11 @@ def headers_text(headers: Sequence[tuple[str, Any]]) -> str:
 
 
 def _key_fields(key: str | None, parsed: Any) -> Any:
-    """A text key is taken as it is, unless it is a JSON object."""
+    """A text key is taken as it is, unless it is a JSON object or string."""
     if parsed is not _NOTHING:
         return parsed
     try:
-        return _parsed(key) if key and key.lstrip().startswith("{") else key
+        return _parsed(key) if key and key.lstrip().startswith(("{", '"')) else key
     except ValueError:
         return key
 

@@ -2,12 +2,12 @@
 
 from onetruth.config.sources import Source
 from onetruth.ingest.formats.layout import FileColumn, Layout
-from onetruth.ingest.formats.limits import MAX_COLUMNS
-from onetruth.ingest.formats.names import Headers, bronze_names
+from onetruth.ingest.formats.names import Headers
 from onetruth.state.records import Batch
 
 NEEDED_LASTS, OTHER_LASTS = 1000, 1_000_000
 """How many records may lack a field, by whether the contract needs it, before it counts as dropped."""
+_MOST_CARRIED = 500
 
 
 def with_recent_fields(source: Source, batch: Batch, before: Batch | None, records: int) -> Batch:
@@ -16,14 +16,18 @@ def with_recent_fields(source: Source, batch: Batch, before: Batch | None, recor
         return batch
     layout, earlier = Layout.model_validate(batch.layout), Layout.model_validate(before.layout).columns
     headers = Headers(column.header for column in earlier)
-    needed = {place for column in source.columns if not column.optional for place in headers.matching(column)}
-    absent = {
-        column.header: column.absent_for + records
-        for place, column in enumerate(earlier)
-        if column.absent_for + records < (NEEDED_LASTS if place in needed else OTHER_LASTS)
-    }
-    own = dict.fromkeys((column.header for column in layout.columns), 0)
-    fields = absent | own if len(absent | own) <= MAX_COLUMNS else own
-    named = zip(bronze_names(list(fields)), fields.items(), strict=True)
-    columns = tuple(FileColumn(name=name, header=header, absent_for=count) for name, (header, count) in named)
+    needed, read = headers.read_by(c for c in source.columns if not c.optional), headers.read_by(source.columns)
+    own = {column.header: column for column in layout.columns}
+    fields: dict[str, FileColumn] = {}
+    for place, column in enumerate(earlier):
+        absent_for = 0 if own.pop(column.header, None) else column.absent_for + records
+        has_room = place in read or place < _MOST_CARRIED
+        if not absent_for or (has_room and absent_for < (NEEDED_LASTS if place in needed else OTHER_LASTS)):
+            fields[column.name] = column.model_copy(update={"absent_for": absent_for})
+    for column in own.values():
+        name = column.name
+        while name in fields:
+            name += "_"
+        fields[name] = column.model_copy(update={"name": name})
+    columns = tuple(fields.values())
     return batch.model_copy(update={"layout": layout.model_copy(update={"columns": columns}).model_dump(mode="json")})

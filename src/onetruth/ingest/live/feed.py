@@ -18,7 +18,7 @@ from onetruth.failures import counted
 from onetruth.ingest.bronze import SYSTEM_COLUMNS
 from onetruth.ingest.formats.layout import FileColumn, Layout
 from onetruth.ingest.formats.limits import MAX_COLUMNS, check_width
-from onetruth.ingest.formats.names import bronze_names
+from onetruth.ingest.formats.names import Headers, bronze_names
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.keeping_out.tombstones import KeptOut
 from onetruth.ingest.scratch import about, scratch_folder
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _NUMBER = r"(real|double|float|numeric|decimal|number)[^\[]*"
+
+_MOST_KEYS = 2**24
 
 
 @dataclass(frozen=True)
@@ -158,8 +160,8 @@ class Feed:
     def _laid_out(self, rows: str, records: Records, held: list[str]) -> tuple[str, Layout]:
         headers = records.headers
         if headers is None:
-            checked = checked_records(self._intake.database(), rows, MAX_COLUMNS)
-            rows, headers = checked.rows, checked.keys[:MAX_COLUMNS]
+            checked = checked_records(self._intake.database(), rows, _MOST_KEYS)
+            rows, headers = checked.rows, self._listed(checked.keys)
         check_width(len(headers))
         types = records.types or (None,) * len(headers)
         named = zip(bronze_names(headers, held), headers, types, strict=True)
@@ -168,6 +170,13 @@ class Feed:
             for name, header, kind in named
         )
         return rows, Layout(format="jsonl" if records.headers is None else "table", columns=columns)
+
+    def _listed(self, keys: tuple[str, ...]) -> tuple[str, ...]:
+        """One record with too many keys must neither stop a stream, nor crowd out the keys that the contract reads."""
+        if len(keys) <= MAX_COLUMNS:
+            return keys
+        read = Headers(keys).read_by(self._source.columns)
+        return tuple(keys[place] for place in sorted(range(len(keys)), key=lambda at: at not in read)[:MAX_COLUMNS])
 
     def _unnamed(self, pull: PullStamp) -> PullStamp:
         return pull.model_copy(update={"run_id": self._kept_out.redact(pull.run_id)})
