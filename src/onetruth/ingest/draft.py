@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 from pydantic import ValidationError
 
+from onetruth.config.remote import Remote
 from onetruth.config.sources import Expect, Mode, ReadOptions, Source
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.parquet import scan
@@ -30,7 +31,15 @@ class Draft(Value):
 
 
 def draft_source(
-    database: Database, file: Path, shown: str, name: str, path: str, mode: Mode, key: Sequence[str], read: ReadOptions
+    database: Database,
+    file: Path,
+    shown: str,
+    name: str,
+    path: str,
+    mode: Mode,
+    key: Sequence[str],
+    read: ReadOptions,
+    remote: Remote | None = None,
 ) -> Draft:
     stamp = Stamp(batch_id=0, system="", loaded_at=datetime.now(UTC))
     with scratch_folder(database) as folder:
@@ -49,7 +58,7 @@ def draft_source(
         lenient = source.model_copy(update={"expect": Expect(min_rows=0, max_rejected=1)})
         check = check_bronze(database, bronze, made, shown, lenient)
     expect, loosened = _expectation(check)
-    source = source.model_copy(update={"expect": expect})
+    source = source.model_copy(update={"expect": expect, "remote": remote or Remote()})
     notes = [*made.notes, *(f"{p.column.name} {p.remark}" for p in proposals if p.remark), *loosened, *check.problems]
     if layout.headed and not layout.is_json and any(is_figure(column.header) for column in layout.columns):
         notes.append("the header has numbers in it; if that row is data, set read.header_row to 0")

@@ -95,7 +95,7 @@ def add_source(
     if not path:
         folder = (copy or Path(shown)).parent.as_posix()
         path = f"{glob.escape(folder)}/*" if copy or in_own_folder else shown
-    with _scratch_database(project) as database:
+    with scratch_database(project) as database:
         draft = draft_source(database, file, shown, name, path, mode, key, parse_options(read, ReadOptions))
     notes = list(draft.notes)
     if write:
@@ -121,7 +121,7 @@ def new_contract_file(project: Path, name: str, write: bool) -> Path:
 def check_source(project: Path, name: str, file: Path) -> FileCheck:
     source = load_governance(project).source(name)
     _require_file(file)
-    with _scratch_database(project) as database:
+    with scratch_database(project) as database:
         return check_file(database, file, file.name, source)
 
 
@@ -131,7 +131,7 @@ def _require_file(file: Path) -> None:
 
 
 @contextmanager
-def _scratch_database(project: Path) -> Iterator[Database]:
+def scratch_database(project: Path) -> Iterator[Database]:
     limit = settings.load_settings(project).memory_limit
     with (
         tempfile.TemporaryDirectory(prefix="onetruth-") as folder,

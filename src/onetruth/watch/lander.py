@@ -142,12 +142,13 @@ class Lander:
                     pause = max(usual, min(10 * (time.thread_time() - started), 3))
                 self._troubles.end(self.source.silver)
             except Exception as error:
-                failures, self.has_looked = failures + 1, True
+                failures += 1
                 pause = min(2.0 ** min(failures - 1, 10), _LONGEST_PAUSE)
                 self._close()
                 self._troubles.tell(self.source.silver, self.source.name, in_words(error))
                 if failures > self.source.retries:
                     self._troubles.record(self.source.silver, "it cannot be landed", self.source.owner)
+                self.has_looked = True
             self.stop.wait(pause)
         self._close()
         if self._last is not None:

@@ -16,7 +16,7 @@ commands.add_typer(source, name="source")
 @source.command()
 def add(
     context: typer.Context,
-    what: Annotated[str, typer.Argument(help="A typical delivery, or with --kind the table or topic.")],
+    what: Annotated[str, typer.Argument(help="A typical delivery's file or URL, or with --kind the table or topic.")],
     name: Annotated[str | None, typer.Option(metavar="SYSTEM.TABLE", help="The source's name.")] = None,
     kind: Annotated[Literal["files", "postgres", "database"], typer.Option(help="The source's kind.")] = "files",
     settings: Annotated[
@@ -43,8 +43,9 @@ def add(
     if any("=" not in option for option in settings or ()):  # it may be a secret, so it is not repeated
         raise typer.BadParameter("write each as KEY=VALUE.", param_hint="--set")
     options, given = (dict(option.split("=", 1) for option in each or ()) for each in (read, settings))
-    here.progress(f"Reading {Path(what).name if kind == 'files' else 'the source'}")
-    origin = here.file(Path(what)) if kind == "files" else what
+    is_file = kind == "files" and "://" not in what  # a URL may hold a secret, so it is not repeated
+    here.progress(f"Reading {Path(what).name if is_file else 'the source'}")
+    origin = here.file(Path(what)) if is_file else what
     drafted = here.project.source_add(
         origin, name, kind=kind, settings=given, path=path, mode=mode, key=key, read=options, dry_run=dry_run
     )
@@ -55,7 +56,7 @@ def add(
 def check(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="The source.")],
-    file: Annotated[Path, typer.Argument(help="The file to try.")],
+    file: Annotated[str, typer.Argument(help="The file or URL to try.")],
     as_json: Json = False,
 ) -> None:
     """Try a file against a source's contract, storing nothing. Exits with 1 if a run would stop at it.
@@ -65,8 +66,9 @@ def check(
     from onetruth.cli.source_text import check_text
 
     here = terminal(context)
-    here.progress(f"Reading {file.name}")
-    checked = here.project.source_check(name, here.file(file))
+    is_file = "://" not in file
+    here.progress(f"Reading {Path(file).name if is_file else 'the source'}")
+    checked = here.project.source_check(name, here.file(Path(file)) if is_file else file)
     here.show(checked, as_json, check_text, "\n".join(checked.problems))
 
 

@@ -33,6 +33,7 @@ class Sources(Base):
         dry_run: bool = False,
     ) -> Drafted:
         """With another `kind`, `file` is the table or topic, and `settings` holds the other keys of that kind."""
+        from onetruth.config.remote import is_url
         from onetruth.project.authoring import add_source
         from onetruth.project.live_sources import add_live_source
 
@@ -40,14 +41,24 @@ class Sources(Base):
             if path or read:
                 raise UsageError(f"--path and --read apply to files. A source of kind {kind} takes --set.")
             return add_live_source(self._folder(), kind, str(file), name, several(key), settings or {}, not dry_run)
+        if is_url(str(file)):
+            from onetruth.project.remote_drafts import add_remote_source
+
+            given = (path, mode, several(key), read or {}, settings or {})
+            return add_remote_source(self._folder(), str(file), name, *given, write=not dry_run)
         if settings:
             raise UsageError("--set applies to a source that is no folder of files. Give its --kind.")
         return add_source(self._folder(), self._file(file), name, path, mode, several(key), read or {}, not dry_run)
 
     @command
     def source_check(self, name: str, file: Folder) -> FileCheck:
+        from onetruth.config.remote import is_url
         from onetruth.project.authoring import check_source
 
+        if is_url(str(file)):
+            from onetruth.project.remote_drafts import check_remote_source
+
+            return check_remote_source(self._folder(), name, str(file))
         return check_source(self._folder(), name, self._file(file))
 
     @command
