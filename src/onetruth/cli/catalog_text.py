@@ -166,7 +166,7 @@ def _facts(asset: Description) -> list[tuple[str, str | Sequence[str] | None]]:
         ("Relationships", asset.relationships),
         ("Freshness", asset.freshness),
         ("Unfiltered", [f"by {each.policy}, says {each.by}: {each.reason}" for each in asset.unfiltered]),
-        ("Topic", asset.topic and f"{asset.topic.name} ({asset.topic.format})"),
+        ("Topic", f"{asset.topic.name} ({asset.topic.format})" if asset.topic else None),
         ("Fields", [field.name for field in asset.topic.fields] if asset.topic else None),
         ("File", asset.file),
         ("URL", asset.url),

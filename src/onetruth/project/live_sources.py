@@ -3,21 +3,31 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from onetruth.config.live import TABLE_KINDS
+from onetruth.config.live import LIVE_KINDS, TABLE_KINDS
+from onetruth.config.sources import Mode
 from onetruth.errors import UsageError, suggest
 from onetruth.ingest.draft import Draft
-from onetruth.project.authoring import Drafted, as_word, new_contract_file
+from onetruth.ingest.live.reaching import Reach
+from onetruth.project.authoring import Drafted, as_word, new_contract_file, scratch_database
 
 
 def add_live_source(
-    project: Path, kind: str, what: str, name: str | None, key: Sequence[str], given: Mapping[str, object], write: bool
+    project: Path,
+    kind: str,
+    what: str,
+    name: str | None,
+    mode: Mode,
+    key: Sequence[str],
+    given: Mapping[str, object],
+    write: bool,
 ) -> Drafted:
-    """`what` is its table or topic, and `given` holds the other keys of its kind."""
+    """`what` is its table, its topic or a file of its records, and `given` holds the other keys of its kind."""
     if "://" in what:
         raise UsageError("Give the table or topic, and put the URL in an environment variable: --set url_env=NAME")
-    name = name or f"{kind}.{as_word(what.rpartition('.')[2], 'table')}"
+    word = Path(what).stem if kind == "collector" else what.rpartition(".")[2]
+    name = name or f"{kind}.{as_word(word, 'table')}"
     contract = new_contract_file(project, name, write)
-    draft = draft_live(project, kind, what, name, key, given)
+    draft = draft_live(project, kind, what, name, mode, key, given)
     if write:
         (project / contract).parent.mkdir(parents=True, exist_ok=True)
         (project / contract).write_text(draft.yaml, encoding="utf-8")
@@ -25,10 +35,23 @@ def add_live_source(
 
 
 def draft_live(
-    project: Path, kind: str, what: str, name: str, key: Sequence[str], given: Mapping[str, object]
+    project: Path, kind: str, what: str, name: str, mode: Mode, key: Sequence[str], given: Mapping[str, object]
 ) -> Draft:
     if kind in TABLE_KINDS:
         from onetruth.ingest.databases.drafting import draft_table
 
         return draft_table(project, name, kind, {**given, "table": what}, key)
-    raise UsageError(f'A source of kind "{kind}" cannot be drafted.{suggest(kind, ("files", *TABLE_KINDS))}')
+    if kind == "kafka":
+        from onetruth.ingest.kafka.extra import require_extra
+
+        require_extra(Reach(name))
+        from onetruth.ingest.kafka.drafting import draft_topic
+
+        with scratch_database(project) as database:
+            return draft_topic(database, project, name, {**given, "topic": what}, mode, key)
+    if kind == "collector":
+        from onetruth.ingest.collecting.drafting import draft_collector
+
+        with scratch_database(project) as database:
+            return draft_collector(database, Path(what), name, given, mode, key)
+    raise UsageError(f'A source of kind "{kind}" cannot be drafted.{suggest(kind, ("files", *LIVE_KINDS))}')

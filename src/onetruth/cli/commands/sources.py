@@ -16,9 +16,13 @@ commands.add_typer(source, name="source")
 @source.command()
 def add(
     context: typer.Context,
-    what: Annotated[str, typer.Argument(help="A typical delivery's file or URL, or with --kind the table or topic.")],
+    what: Annotated[
+        str, typer.Argument(help="A typical file or its URL. For a database its table, for Kafka its topic.")
+    ],
     name: Annotated[str | None, typer.Option(metavar="SYSTEM.TABLE", help="The source's name.")] = None,
-    kind: Annotated[Literal["files", "postgres", "database"], typer.Option(help="The source's kind.")] = "files",
+    kind: Annotated[
+        Literal["files", "postgres", "database", "kafka", "collector"], typer.Option(help="The source's kind.")
+    ] = "files",
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A key of its kind, such as url_env=CRM_URL.")
     ] = None,
@@ -43,7 +47,7 @@ def add(
     if any("=" not in option for option in settings or ()):  # it may be a secret, so it is not repeated
         raise typer.BadParameter("write each as KEY=VALUE.", param_hint="--set")
     options, given = (dict(option.split("=", 1) for option in each or ()) for each in (read, settings))
-    is_file = kind == "files" and "://" not in what  # a URL may hold a secret, so it is not repeated
+    is_file = kind in ("files", "collector") and "://" not in what  # a URL may hold a secret, so it is not repeated
     here.progress(f"Reading {Path(what).name if is_file else 'the source'}")
     origin = here.file(Path(what)) if is_file else what
     drafted = here.project.source_add(

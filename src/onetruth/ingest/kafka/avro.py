@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -64,7 +65,9 @@ def _with_our_types(schema: Any) -> Any:
         name = schema["connect.name"]
     if spelt and isinstance(kind := schema["type"], str):
         schema["logicalType"] = _OURS + name
-        LOGICAL_READERS[f"{kind}-{_OURS}{name}"] = lambda value, writer, _: spelt(
-            value, writer | writer.get("connect.parameters", {})
-        )
+        LOGICAL_READERS[f"{kind}-{_OURS}{name}"] = partial(_read_logical, spelt)
     return schema
+
+
+def _read_logical(spelt: Spelling, value: Any, written: Any, _: object) -> str:
+    return spelt(value, written | written.get("connect.parameters", {}))

@@ -32,7 +32,7 @@ class Sources(Base):
         read: Mapping[str, object] | None = None,
         dry_run: bool = False,
     ) -> Drafted:
-        """With another `kind`, `file` is the table or topic, and `settings` holds the other keys of that kind."""
+        """With another `kind`, `file` is the table, topic or sample, and `settings` holds the other keys of that kind."""
         from onetruth.config.remote import is_url
         from onetruth.project.authoring import add_source
         from onetruth.project.live_sources import add_live_source
@@ -40,7 +40,8 @@ class Sources(Base):
         if kind != "files":
             if path or read:
                 raise UsageError(f"--path and --read apply to files. A source of kind {kind} takes --set.")
-            return add_live_source(self._folder(), kind, str(file), name, several(key), settings or {}, not dry_run)
+            what = str(self._file(file) if kind == "collector" else file)
+            return add_live_source(self._folder(), kind, what, name, mode, several(key), settings or {}, not dry_run)
         if is_url(str(file)):
             from onetruth.project.remote_drafts import add_remote_source
 
@@ -64,11 +65,10 @@ class Sources(Base):
     @command
     def pull(self, source: str, run_id: str | None = None, *, schema_version: str | int | None = None) -> Pull:
         """Starts a run of a collector. Nothing of it lands until it finishes."""
-        from onetruth.ingest.collecting.pulling import Pull
+        from onetruth.project.collecting import start_pull
 
-        return Pull(self._lake(), source, run_id, schema_version, self._progress)
+        return start_pull(self._lake(), source, run_id, schema_version, self._progress)
 
-    @command
     def collect(
         self,
         source: str,
@@ -77,7 +77,10 @@ class Sources(Base):
         *,
         schema_version: str | int | None = None,
     ) -> Collected:
-        """Lands any iterable of records as one run of a collector. The next `run` publishes it."""
+        """Lands any iterable of records as one run of a collector. The next `run` publishes it.
+
+        Whatever the iterable raises comes through as it is.
+        """
         with self.pull(source, run_id, schema_version=schema_version) as pull:
             pull.add(records)
             return pull.finish()
