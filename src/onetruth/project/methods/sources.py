@@ -32,7 +32,7 @@ class Sources(Base):
         read: Mapping[str, object] | None = None,
         dry_run: bool = False,
     ) -> Drafted:
-        """With another `kind`, `file` is the table, topic or sample, and `settings` holds the other keys of that kind."""
+        """With another `kind`, `file` is the table, topic or sample, and `settings` holds that kind's other keys."""
         from onetruth.config.remote import is_url
         from onetruth.project.authoring import add_source
         from onetruth.project.live_sources import add_live_source
