@@ -15,6 +15,8 @@ from postgres_server import PASSWORD, postgres
 
 from onetruth.errors import SourceError, UsageError
 from onetruth.ingest.databases import capture, chunks
+from onetruth.lake.store import Lake
+from onetruth.state.streams import gaps_by_source
 
 LARGE = "(select string_agg(md5(n::text || {}), '') from generate_series(1, 200) as n)"
 CONTRACT = "governance/sources/crm__people.yml"
@@ -203,6 +205,7 @@ def test_a_lost_slot_is_told_and_mended(people, loss, cause):
     people.db.execute("delete from people where id = 4")
     assert people.land() == table(people)
     assert people.warnings == []
+    assert [cause in loss.in_words for loss in gaps_by_source(Lake(people.root).state)["crm.people"]] == [True]
 
 
 def test_a_large_transaction_lands_in_parts_that_commit_together(people, monkeypatch):
@@ -221,9 +224,25 @@ def test_a_partitioned_table_is_one_source(crm):
         "create table high partition of people for values from (10) to (20); insert into people values (1), (2), (11)"
     )
     crm.follow()
-    for change in ("select", "update people set id = 12 where id = 1", "truncate low", "drop table high"):
+    for change in (
+        "select",
+        "update people set id = 12 where id = 1",
+        "alter table people detach partition low; update low set name = 'Apart';"
+        "alter table people attach partition low for values from (0) to (10)",
+        "truncate low",
+        "alter table people add age int default 7",
+        "drop table high",
+    ):
         crm.db.execute(change)
-        assert crm.land() == table(crm)
+        assert crm.land() == crm.ask("select id, name from people order by id")
+        assert bool(crm.warnings) != change.startswith(("select", "update"))
+
+
+def test_another_key_brings_a_fresh_copy(people):
+    people.db.execute("delete from people where id > 1; alter table people add unique (name), replica identity full")
+    people.edit(CONTRACT, "key: [id]", "key: [name]")
+    assert people.land() == table(people)
+    assert people.warnings == ["crm.people was copied afresh: its key changed."]
 
 
 def test_lag_a_fresh_copy_and_teardown(people):

@@ -82,9 +82,9 @@ def lagging(scene: Scene) -> Iterator[Finding]:
 
 def gaps(scene: Scene, accepted: Mapping[str, datetime]) -> Iterator[Finding]:
     """Lost messages never come back, so a gap stands until it is accepted."""
-    topics = [source for source in scene.sources if source.kafka]
-    found = gaps_by_source(scene.lake.state) if topics else {}
-    for source in topics:
+    logs = [source for source in scene.sources if source.kafka or source.postgres]
+    found = gaps_by_source(scene.lake.state) if logs else {}
+    for source in logs:
         for gap in found.get(source.name, ()):
             if source.silver not in accepted or gap.found_at > accepted[source.silver]:
                 yield Finding("gap", source.silver, "error", gap.in_words)

@@ -27,6 +27,13 @@ class Gap(Value):
         return f"offsets {self.first} to {self.last} of partition {self.partition} were deleted before they were read"
 
 
+class Loss(Value):
+    """Changes of a captured table that its slot could no longer give."""
+
+    in_words: str
+    found_at: datetime
+
+
 class TopicCheckpoint(Value):
     topic: str
     generation: int
@@ -48,6 +55,11 @@ def scored_batches(state: State) -> Documents[Scored]:
     return Documents(state, "scored", Scored)
 
 
-def gaps_by_source(state: State) -> dict[str, tuple[Gap, ...]]:
-    held = checkpoints(state).all().items()
-    return {name: TopicCheckpoint.model_validate(each.position).gaps for name, each in held if each.kind == "kafka"}
+def gaps_by_source(state: State) -> dict[str, tuple[Gap | Loss, ...]]:
+    found: dict[str, tuple[Gap | Loss, ...]] = {}
+    for name, each in checkpoints(state).all().items():
+        if each.kind == "kafka":
+            found[name] = TopicCheckpoint.model_validate(each.position).gaps
+        elif each.kind == "postgres":
+            found[name] = tuple(map(Loss.model_validate, each.position["losses"]))
+    return found

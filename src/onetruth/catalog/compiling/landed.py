@@ -21,7 +21,6 @@ STAMPS = frozenset(
         "_lsn",
         "_xid",
         "_committed_at",
-        "_unchanged",
         "_topic",
         "_partition",
         "_offset",

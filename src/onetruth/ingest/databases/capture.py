@@ -1,6 +1,7 @@
 """Follows a PostgreSQL table: a consistent copy, and from there on its log."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 import psycopg
@@ -16,8 +17,10 @@ from onetruth.ingest.intake import Intake
 from onetruth.ingest.live.feed import Feed
 from onetruth.ingest.live.reaching import Reach
 from onetruth.state.documents import secret
+from onetruth.state.streams import Loss
 from onetruth.values import Value, digest
 
+_MOST_LOSSES = 20
 MESSAGES_A_ROUND = 500_000
 """A backlog is committed in rounds of about this many, so that a kill costs little. A transaction is never split."""
 
@@ -29,8 +32,10 @@ class Position(Value):
     lsn: int = 0
     """Every transaction that commits before it has landed. It is 0 while there is no copy to go on from."""
     shape: Shape | None = None
+    key: tuple[str, ...] = ()
     publication: str | None = None
     copy_because: str | None = None
+    losses: tuple[Loss, ...] = ()
 
 
 class Capture:
@@ -83,8 +88,13 @@ class _Poll:
         key = [shape.logged[position].name for position in key_positions(self._source, [f.name for f in shape.logged])]
         check_key(self._reach, self._connection, shape, key)
         if self._at.lsn and (loss := self._loss(shape, end)):
+            words = f"{loss}, so changes since {lsn_text(self._at.lsn)} are not in Bronze"
+            losses = (*self._at.losses, Loss(in_words=words, found_at=datetime.now(UTC)))[-_MOST_LOSSES:]
             # Recorded first: after a kill, a new slot must not pass for the old one.
-            self._commit(lsn=0, copy_because=f"{loss}, so changes since {lsn_text(self._at.lsn)} are not in Bronze")
+            self._commit(lsn=0, copy_because=words, losses=losses)
+        if self._at.key != tuple(sorted(key)):  # earlier deletes and key changes were told by the old one
+            because = self._at.copy_because or (self._at.shape and "its key changed")
+            self._commit(key=tuple(sorted(key)), copy_because=because)
         before = self._at.shape
         if not self._at.lsn or before is None:
             self._commit(url_env=self._settings.url_env)

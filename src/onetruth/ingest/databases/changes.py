@@ -44,7 +44,7 @@ class Changes:
         self._clear()
 
     def _clear(self) -> None:
-        self._rows: list[Cells] = []
+        self._rows: list[tuple[bytes | Unchanged | None, ...]] = []
         self._operations: list[str] = []
         self._transactions: list[Transaction] = []
         self._size = 0
@@ -116,7 +116,7 @@ class Changes:
             self._lacking[len(self._rows) + is_moved] = (old or new) if before is None else self._lacking[before]
 
     def _append(self, operation: str, cells: Cells, transaction: Transaction) -> None:
-        self._rows.append(cells)
+        self._rows.append(tuple(cells))  # the garbage collector soon stops visiting a tuple, but never a list
         self._operations.append(operation)
         self._transactions.append(transaction)
 
@@ -156,5 +156,5 @@ class Changes:
             keys = (lacking[number][position] if number in lacking else None for number in numbers)
             columns[f"k{position}"] = pa.array([None if key is _UNCHANGED else key for key in keys], pa.string())
         for number in lacking:
-            self._rows[number] = [None if cell is _UNCHANGED else cell for cell in self._rows[number]]
+            self._rows[number] = tuple(None if cell is _UNCHANGED else cell for cell in self._rows[number])
         return wanted, columns

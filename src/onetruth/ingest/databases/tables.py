@@ -27,24 +27,31 @@ _TABLE = """
 select c.oid, format('%%I.%%I', n.nspname, c.relname), c.relkind,
     concat((select system_identifier from pg_control_system()), '/', current_database())
 from pg_class as c join pg_namespace as n on n.oid = c.relnamespace where c.oid = to_regclass(%s)"""
-_FIELDS = """
-select attname, attnum, atttypid, atttypmod, format_type(atttypid, atttypmod), xmin::text, atthasmissing,
+# pg_partition_tree() would wait for the lock of an ALTER that itself waits for a copy to end.
+_TREE = """with recursive tree (oid, attached) as (select %(oid)s::oid, 0::bigint union all
+    select inhrelid, i.xmin::text::bigint from tree join pg_inherits as i on inhparent = tree.oid
+    join pg_class as c on c.oid = inhrelid where relispartition)"""
+_FIELDS = f"""{_TREE}
+select attname, attnum, atttypid, atttypmod, format_type(atttypid, atttypmod), xmin::text,
+    exists (select from tree join pg_attribute as p on p.attrelid = tree.oid
+        where p.attname = a.attname and p.atthasmissing),
     attgenerated <> '',
     array(select concat(e.oid, ' ', md5(enumlabel)) from pg_enum as e join pg_type as t on t.oid = atttypid
         where enumtypid in (t.oid, t.typelem, t.typbasetype) order by 1)
-from pg_attribute where attrelid = %s and attnum > 0 and not attisdropped order by attnum"""
+from pg_attribute as a where attrelid = %(oid)s and attnum > 0 and not attisdropped order by attnum"""
 _INDEXED = """array(select attname::text from pg_attribute
     where attrelid = i.indrelid and attnum = any((i.indkey::int2[])[0:i.indnkeyatts - 1]) order by attnum)"""
 _UNIQUE = f"""
 select {_INDEXED} from pg_index as i
 where indrelid = %s and indisunique and indisvalid and indimmediate and indpred is null and indexprs is null
 order by indisreplident desc, indisprimary desc, indexrelid"""
-_STORES = f"""
-select c.relfilenode, c.relreplident = 'f' or coalesce((select {_INDEXED} from pg_index as i
+_STORES = f"""{_TREE}
+select array[c.relfilenode::bigint, attached],
+    c.relreplident = 'f' or coalesce((select {_INDEXED} from pg_index as i
     where indrelid = c.oid and indimmediate
-    and case c.relreplident when 'd' then indisprimary when 'i' then indisreplident end) @> %s::text[], false),
+    and case c.relreplident when 'd' then indisprimary when 'i' then indisreplident end) @> %(key)s::text[], false),
     c.relkind = 'p' or (c.relkind = 'r' and c.relpersistence = 'p')
-from pg_class as c where c.oid = %s or c.oid in (select relid from pg_partition_tree(%s::oid)) order by c.oid"""
+from pg_class as c join tree using (oid) order by c.oid"""
 
 
 class Field(Value):
@@ -69,7 +76,7 @@ class Shape(Value):
     is_partitioned: bool
     fields: tuple[Field, ...]
     files: tuple[int, ...]
-    """They change when the table is rewritten."""
+    """They change when the table is rewritten, or a partition is attached."""
 
     @property
     def logged(self) -> list[Field]:
@@ -126,7 +133,7 @@ def read_shape(reach: Reach, connection: Connection, table: str) -> Shape:
     if not (found := connection.execute(_TABLE, [table]).fetchone()):
         raise reach.error(f"has no table {table} in its database. Write it as SQL does, with quotes around capitals.")
     oid, name, kind, server = found
-    stores = connection.execute(_STORES, [[], oid, oid]).fetchall()
+    stores = connection.execute(_STORES, {"key": [], "oid": oid}).fetchall()
     if not all(is_logged for *_, is_logged in stores):
         raise reach.error(f"cannot be captured, as PostgreSQL logs no changes of {name}. Use kind: database.")
     fields = tuple(
@@ -136,9 +143,9 @@ def read_shape(reach: Reach, connection: Connection, table: str) -> Shape:
             type=(of, modifier),
             **dict(zip(list(Field.model_fields)[3:], rest, strict=True)),
         )
-        for column, number, of, modifier, *rest in connection.execute(_FIELDS, [oid])
+        for column, number, of, modifier, *rest in connection.execute(_FIELDS, {"oid": oid})
     )
-    files = tuple(file for file, *_ in stores)
+    files = tuple(number for numbers, *_ in stores for number in numbers)
     return Shape(server=server, oid=oid, name=name, is_partitioned=kind == "p", fields=fields, files=files)
 
 
@@ -158,7 +165,7 @@ def check_key(reach: Reach, connection: Connection, shape: Shape, key: Sequence[
             f"has the key ({', '.join(key)}), but {shape.name} has no primary key or unique index on it that cannot "
             "be deferred. Choose another key, or add one."
         )
-    if not all(gives_key for _, gives_key, _ in connection.execute(_STORES, [list(key), shape.oid, shape.oid])):
+    if not all(gives_key for _, gives_key, _ in connection.execute(_STORES, {"key": list(key), "oid": shape.oid})):
         raise reach.error(
             f"has the key ({', '.join(key)}), which PostgreSQL does not log for a delete. Choose the primary key, or "
             f"run{' for each partition too' * shape.is_partitioned}: alter table {shape.name} replica identity full"
