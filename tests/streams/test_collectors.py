@@ -93,8 +93,9 @@ def test_a_run_that_does_not_finish_leaves_the_earlier_one(web):
     with pytest.raises(ConnectionError):
         web.collect("web.prices", failing(), "monday")
     with pytest.raises(UsageError, match="was abandoned"), web.pull("web.prices", "monday") as pull:
-        with pytest.raises(UsageError, match="holds a value of the type set"):
-            pull.add([*prices(a=9), {"item": set()}])
+        pull.add(prices(a=9))
+        with pytest.raises(UsageError, match="a value of the type set"):
+            pull.add({"item": set()})
     with web.pull("web.prices", "monday") as pull:
         pull.add(prices(a=9))
         pull.abandon()

@@ -108,7 +108,7 @@ def test_a_wrong_url_or_password_is_no_verdict_on_a_message(registry):
         ({}, b'{"schema":{"type":"struct","fields":[]},"payload":{"id":1}}', '{"id":1}'),
         ({}, b'{"schema":{"type":"int32"},"payload":1}', '{"id":1}'),
         ({"key_format": "integer"}, (-5).to_bytes(8, signed=True), '{"id":-5}'),
-        ({"key_format": "json"}, b'"a-1"', '{"id":"a-1"}'),
+        ({}, b'"a-1"', '{"id":"a-1"}'),
         ({}, (5).to_bytes(8), "is a tombstone whose key is binary, not text"),
         ({"key": ("a", "b")}, b"1", "is a tombstone whose key is one value, and the source's key has several columns"),
         ({}, None, "has neither a key nor a value"),

@@ -75,7 +75,7 @@ def test_a_person_leaves_kept_avro_and_stays_out(stream, registry):
     pyarrow.parquet.write_table(forged, stream.root / ".onetruth/stray.parquet")
     assert not any(map(Mentions([ADA], str).are_in, texts_in(stream.root / ".onetruth/stray.parquet", stream.root)))
     again = stream.erase("person", f"email={ADA}", yes=True)
-    assert not again.verified and again.problems == (".onetruth/stray.parquet still holds them",)
+    assert not again.verified and again.unproven == (".onetruth/stray.parquet still holds them",)
 
 
 def test_a_person_leaves_what_an_envelope_held_before(stream):

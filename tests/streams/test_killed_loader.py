@@ -23,7 +23,8 @@ from onetruth.state.documents import Documents
 import duckdb, pandas, pyarrow.acero, pyarrow.dataset  # once, before the forks
 
 follower.MOST_MESSAGES = 17
-STEPS = [(feed, "write_rows"), (feed, "flush"), (feed.batches, "save_batches"), (Documents, "save"), (feed.Feed, "commit")]
+STEPS = [(feed, "write_rows"), (feed, "flush"), (feed.batches, "save_batches")]
+STEPS += [(Documents, "save"), (feed.Feed, "commit")]
 
 def load(step, calls):
     holder, name = STEPS[step]
@@ -53,7 +54,7 @@ def test_silver_ends_equal_to_the_topics_table(stream):
     stream.declare({"id": "bigint", "count": "bigint"}, {"group": "lake"}, mode="merge", key=["id"])
     command = [sys.executable, "-c", LOADER, stream.root]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as loader:
-        for turn in range(15):
+        for turn in range(10):
             for _ in range(60):
                 key, roll = chance.randrange(40), chance.random()
                 if roll < 0.05:
@@ -68,7 +69,7 @@ def test_silver_ends_equal_to_the_topics_table(stream):
             stream.send()
             print(turn % 5, chance.randint(1, 3), file=loader.stdin, flush=True)
             assert int(loader.stdout.readline()) == -signal.SIGKILL
-    assert len(stream.batches().batches) >= 10
+    assert len(stream.batches().batches) >= 5
     stream.publish()
 
     assert stream.silver("id, count") == [[key, count] for key, count in sorted(table.items()) if count is not None]

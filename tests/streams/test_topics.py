@@ -3,13 +3,15 @@
 import json
 import socket
 import sys
+from contextlib import closing
 from decimal import Decimal
 
 import pytest
 from confluent_kafka import Consumer, TopicPartition
-from mock_kafka import avro
+from mock_kafka import Cluster, avro
 
 from onetruth.errors import ConfigError
+from onetruth.ingest.kafka.reader import TopicReader
 
 ORDERS = {"id": "bigint", "amount": "decimal(20,2)"}
 MERGE = {"mode": "merge", "key": ["id"]}
@@ -173,9 +175,7 @@ def test_messages_lost_to_retention_are_an_incident_until_it_is_accepted(stream)
     assert stream.monitor().incidents == []
 
 
-def test_a_topic_that_was_made_anew_is_not_read_from_the_old_offsets(stream, monkeypatch):
-    from mock_kafka import Cluster
-
+def test_a_topic_that_was_made_anew_is_not_read_from_the_old_offsets(stream):
     stream.declare(ORDERS)
     stream.send({"id": 1, "amount": 1}, {"id": 2}, timestamp=MINUTE)
     stream.publish()
@@ -214,6 +214,43 @@ def test_a_topic_that_cannot_be_read_says_why_and_stops_no_other_source(stream, 
     assert "cannot read its schema no.avsc" in error({"format": "avro", "schema_file": "no.avsc"})
     monkeypatch.setitem(sys.modules, "confluent_kafka", None)
     assert "pip install 'onetruth[kafka]'" in error({})
+
+
+def test_retention_that_overtakes_an_open_reader_is_a_gap(stream):
+    slow = {"queued.min.messages": 1, "fetch.max.bytes": 1_000_000, "group.id": "none"}
+    with closing(TopicReader(stream.topic, {"bootstrap.servers": stream.cluster.brokers, **slow}, 30)) as reader:
+        stream.send(b"first")
+        assert reader.look("earliest") == []
+        for _ in range(12):
+            stream.send(b"x" * 900_000)
+        reader.look("earliest")
+        read = reader.read(100, 10**9)
+    lost = [offset for gap in read.gaps for offset in range(gap.first, gap.last + 1)]
+    assert lost and sorted([*lost, *(message.offset() for message in read.messages)]) == list(range(13))
+
+
+def test_no_message_stops_the_topic_and_a_field_that_stays_away_is_drift(stream, monkeypatch):
+    stream.declare(ORDERS)
+    odd = [
+        b'{"id": 1, "amount": ' + b"[" * 100_000 + b"]" * 100_000 + b"}",
+        b'{"id": 2, "amount": "\\ud800"}',
+        b'{"id": 3, "id": 4}',
+        b'{"schema": {"type": "struct"}, "payload": {"id": 5}}',
+        b'{"id": 6, "": 1, "\\u0000": 2, "_offset": 3, "amount": 6}',
+    ]
+    stream.send(*odd, key=b'{"schema":null,"payload":"\\ud800"}')
+    stream.publish()
+    assert stream.silver("id, amount") == [[6, "6.00"]]
+    assert list(stream.letters()) == [f"partition 0, offset {number}" for number in range(4)]
+
+    stream.send(*({"id": 8} for _ in range(1000)))
+    stream.publish()
+    assert stream.rows("select column_name, change from governance.schema_drift_events") == [["amount", "dropped"]]
+
+    monkeypatch.setattr("onetruth.ingest.live.feed.MAX_COLUMNS", 10)
+    stream.send({f"key{number}": 0 for number in range(20)} | {"id": 9}, {"id": 10, "Amount": 10})
+    stream.publish()
+    assert stream.silver("id, amount")[-2:] == [[9, None], [10, "10.00"]]
 
 
 def test_start_latest_passes_over_what_was_there(stream):

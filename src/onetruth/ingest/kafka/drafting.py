@@ -61,12 +61,18 @@ def draft_topic(
         mode, key = "merge", key or next(filter(None, (list(_object(each.key)) for each in decoded)), ())
         if not key:
             raise UsageError(f"{topic.topic} has deletes. Name the field that its messages are keyed by with --key.")
-    names = {spelling: column.name for column in columns for spelling in (column.header or column.name, column.name)}
-    if unknown := next((each for each in key if each not in names), None):
-        raise UsageError(f'{topic.topic} has no field "{unknown}" to be the key.{suggest(unknown, names)}')
-    whole = {"name": name, "kind": "kafka", "kafka": topic, "mode": mode, "key": [names[each] for each in key]}
+    keys = [_column_for(field, columns, topic) for field in key]
+    whole = {"name": name, "kind": "kafka", "kafka": topic, "mode": mode, "key": keys}
     source = parse_options(whole | {"columns": columns}, Source)
     return Draft(source=source, yaml=as_yaml(source, list(map(Proposal, columns))), notes=tuple(notes))
+
+
+def _column_for(field: str, columns: Sequence[ContractColumn], topic: Topic) -> str:
+    names = [column.name for column in columns]
+    found = Headers(column.header or column.name for column in columns).find(field, exact_first=True)
+    if field not in names and len(found) != 1:
+        raise UsageError(f'{topic.topic} has no field "{field}" to be the key.{suggest(field, names)}')
+    return field if field in names else names[found[0]]
 
 
 def _nested(given: Mapping[str, object]) -> dict[str, Any]:
