@@ -69,7 +69,7 @@ def withdraw(lake: Lake, sources: Sequence[Source], which: int | str, progress: 
 
 
 def _choose(listed: Sequence[Delivery], which: str) -> Delivery:
-    found = [delivery for delivery in listed if normpath(which) in (str(delivery.batch), delivery.file)]
+    found = [delivery for delivery in listed if {which, normpath(which)} & {str(delivery.batch), delivery.file}]
     if not found:
         raise UsageError(f'No batch has the ID or file "{which}". List them with: onetruth batches')
     if len({delivery.source for delivery in found}) > 1:

@@ -14,7 +14,7 @@ def ledger(state: State, source: str | None = None, parsed: dict[str, Batch] | N
     """A source's batches, or all of them, in order of arrival. `parsed` saves work from one call to the next."""
     query = select(batches.c.body).where(batches.c.source == source) if source else select(batches.c.body)
     with state.reading() as connection:
-        bodies = connection.scalars(query).all()
+        bodies = values(connection, query)
     held = {} if parsed is None else parsed
     found = {body: held.get(body) or Batch.model_validate_json(body) for body in bodies}
     held.clear()

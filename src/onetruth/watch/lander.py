@@ -1,6 +1,5 @@
 """Lands one source for as long as the watch lasts, in a thread of its own."""
 
-import tempfile
 import threading
 import time
 import uuid
@@ -47,7 +46,8 @@ class Lander:
         self.batches = 0
         self._lake = Lake(project, lands_only=True)
         self._showing, self._troubles = Showing(source), Troubles(self._lake, tell)
-        self._hashes = FileHashes(self._lake.cache / "watch" / digest(source.name))
+        self._cache = self._lake.cache / "watch" / digest(source.name)
+        self._hashes = FileHashes(self._cache)
         self._settling = Settling(project, source, length_of(settings.watch.settle).total_seconds(), self._hashes)
         self._last: object = None
         """What the source held when it last landed."""
@@ -71,6 +71,10 @@ class Lander:
             self._hashes.save()
         self._last = whole
         return landed
+
+    def look_again(self) -> None:
+        """The same files may now land differently, as after a withdrawal or a licence's renewal."""
+        self._last = None
 
     def round(self, step: Callable[[Intake], list[Batch]]) -> list[Batch]:
         """Has `step` land under the lock, and shows its batches."""
@@ -113,10 +117,8 @@ class Lander:
     def _download(self) -> list[Batch]:
         from onetruth.ingest.remote.files import RemoteFiles
 
-        with (
-            tempfile.TemporaryDirectory(prefix="onetruth-") as scratch,
-            RemoteFiles(self.source, self._lake.cache, Path(scratch, "downloads")) as files,
-        ):
+        # In the cache, where an erasure finds what a kill leaves.
+        with RemoteFiles(self.source, self._lake.cache, self._cache / "downloads") as files:
             try:
                 held = [
                     (each.path, each.content_hash) for each in files.arrivals()

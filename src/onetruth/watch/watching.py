@@ -138,6 +138,8 @@ class _Watch:
         # A path that is watched for the first time is no change.
         if not before or any(before.get(key, mark) != mark for key, mark in self._inputs.items()):
             self._timetable.outdate()
+            for lander in self._landers.values():
+                lander.look_again()
             was_valid = self._is_valid
             try:
                 self._settings, self._decisions = load_settings(project), load_governance(project).decisions

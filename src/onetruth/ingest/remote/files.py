@@ -73,6 +73,7 @@ class RemoteFiles:
         return self._target(path)
 
     def __enter__(self) -> Self:
+        shutil.rmtree(self._scratch, ignore_errors=True)  # what a kill has left
         return self
 
     def __exit__(self, *exception: object) -> None:
