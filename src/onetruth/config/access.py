@@ -78,6 +78,11 @@ class Mask(Value):
     roles: tuple[str, ...] = ()
     """Only for members of these roles, if any are given."""
 
+    @property
+    def rank(self) -> tuple[bool, bool]:
+        """Of the masks that fit, the highest wins."""
+        return bool(self.attributes), bool(self.roles)
+
     @model_validator(mode="after")
     def _tag_masks(self) -> Self:
         if self.tag not in MASKING:

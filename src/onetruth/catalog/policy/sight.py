@@ -10,7 +10,7 @@ from onetruth.catalog.model import Asset, AssetProperties, Catalog, CatalogColum
 from onetruth.catalog.policy.entitlements import entitlements_needed
 from onetruth.catalog.policy.roles import Grant, Reader
 from onetruth.catalog.policy.rows import RowRule, row_rules
-from onetruth.config.access import MaskKind
+from onetruth.config.access import Mask, MaskKind
 from onetruth.config.governance import Decisions
 from onetruth.config.labels import MASKING, Tag
 
@@ -106,26 +106,22 @@ class Policy:
             return Hidden("redact", "the project no longer has it, so its tags cannot be told")
         if not (tags := sorted(MASKING.intersection(column.tags) - reader.unmask)):
             return None
-        masks = {self._mask(reader, (asset, column.name), column, tag) for tag in tags}
+        masks = {_most_specific(reader, self.masks_of(asset, column, tag)) for tag in tags}
         return Hidden(masks.pop() if len(masks) == 1 else "redact", f"it is {' and '.join(tags)}")
 
-    def _mask(self, reader: Reader, name: ColumnId, column: CatalogColumn, tag: Tag) -> MaskKind:
-        """The most specific mask that fits. Where equally specific ones disagree, nothing is shown."""
-        fitting = [
-            ((bool(mask.attributes), bool(mask.roles)), mask.show)
+    def masks_of(self, asset: str, column: CatalogColumn, tag: Tag) -> list[Mask]:
+        """Those that fit the column, for whichever reader, each with what it may show of it."""
+        return [
+            mask if self._may_show(mask, asset, column) else mask.model_copy(update={"show": "redact"})
             for mask in self.decisions.masks
-            if mask.tag == tag
-            and (not mask.roles or reader.has_any(mask.roles))
-            and (not mask.attributes or _holds_only(column, set(map(str.lower, mask.attributes))))
+            if mask.tag == tag and (not mask.attributes or _holds_only(column, set(map(str.lower, mask.attributes))))
         ]
-        shown = {show for rank, show in fitting if rank == max(fitting)[0]}
-        if len(shown) != 1:
-            return "redact"
-        if shown == {"year"} and not re.search("DATE|TIMESTAMP", (column.type or "DATE").upper()):
-            return "redact"
+
+    def _may_show(self, mask: Mask, asset: str, column: CatalogColumn) -> bool:
+        if mask.show == "year" and not re.search("DATE|TIMESTAMP", (column.type or "DATE").upper()):
+            return False
         # The last four of a calculated value, such as a reversed one, could be any part of the original.
-        partial = not shown.isdisjoint(("last_four", "year"))
-        return "redact" if partial and not self._is_verbatim(name, tag, set()) else shown.pop()
+        return mask.show not in ("last_four", "year") or self._is_verbatim((asset, column.name), mask.tag, set())
 
     def _is_verbatim(self, name: ColumnId, tag: Tag, seen: set[ColumnId]) -> bool:
         """Whether it is the very column that was classified, or an unchanged copy of it."""
@@ -139,6 +135,13 @@ class Policy:
         return bool(column.edges) and all(
             edge.kind == "copy" and self._is_verbatim(edge.origin, tag, seen) for edge in column.edges
         )
+
+
+def _most_specific(reader: Reader, masks: Sequence[Mask]) -> MaskKind:
+    """Where equally specific ones disagree, nothing is shown."""
+    fitting = [mask for mask in masks if not mask.roles or reader.has_any(mask.roles)]
+    shown = {mask.show for mask in fitting if mask.rank == max(other.rank for other in fitting)}
+    return shown.pop() if len(shown) == 1 else "redact"
 
 
 def _holds_only(column: CatalogColumn, attributes: set[str]) -> bool:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from onetruth.project.methods.base import Base
+from onetruth.project.methods.warehouses import Warehouses
 
 
-class Exporting(Base):
+class Exporting(Warehouses):
     pass

@@ -1,0 +1,16 @@
+"""A warehouse's export, for a person."""
+
+from rich.console import Group, RenderableType
+
+from onetruth.cli.pieces import text
+from onetruth.failures import counted
+from onetruth.interop.bundles import WarehouseExport
+
+
+def export_text(found: WarehouseExport) -> RenderableType:
+    return Group(
+        text(f"Wrote {counted(len(found.files), 'file')} to {found.folder}, for review. Nothing has been applied."),
+        *(text(name, indent=2) for name in found.files),
+        text(f"Protected by a tag: {counted(found.tagged_columns, 'column')}."),
+        *(text(("! ", "yellow"), notice) for notice in found.notices),
+    )

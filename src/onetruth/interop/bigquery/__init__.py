@@ -1,0 +1,1 @@
+"""The decisions as BigQuery policy tags, to review. Nothing here connects to BigQuery."""

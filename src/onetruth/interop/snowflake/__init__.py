@@ -1,0 +1,1 @@
+"""The decisions as Snowflake SQL, to review. Nothing here connects to Snowflake."""
