@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -14,7 +15,12 @@ from onetruth.review.proposing.amendments import Amendment
 from onetruth.values import Value, digest
 
 PREFIX = "onetruth/"
+_MOST_TRIED = 10
 _REVIEWER, _CHANGE = "Reviewer", "Onetruth-Change"
+
+
+class Unrelated(UsageError):
+    """Such as in a shallow clone. Starting the branch again would lose its commits."""
 
 
 class Proposed(Value):
@@ -60,20 +66,29 @@ def open_branches(root: Path) -> list[Branch]:
     """Those with commits that are not served yet."""
     head = served_commit(root)
     names = (git(root, "for-each-ref", "--format=%(refname:lstrip=2)", f"refs/heads/{PREFIX}") or "").splitlines()
-    return [branch for name in names if (branch := read_branch(root, name, head)).commits]
+    found = []
+    for name in names:
+        with suppress(Unrelated):
+            found.append(read_branch(root, name, head))
+    return [branch for branch in found if branch.commits]
 
 
 def read_branch(root: Path, name: str, head: str) -> Branch:
     """One that is missing, or has been merged in any way, starts again from `head`."""
     tip = tip_of(root, name)
     base = tip and git(root, "merge-base", tip, head)
-    if not tip or not base or base == tip or _is_squashed(root, base, tip, head):
-        return Branch(name=name, tip=head, base=head, commits=())
+    if tip and not base:
+        raise Unrelated(f"The branch {name} shares no commit with what is served. Fetch in full, or delete the branch.")
+    anew = Branch(name=name, tip=head, base=head, commits=())
+    if not tip or not base or base == tip or _is_squashed(top_of(root), base, tip, head):
+        return anew
     trailers = (f"%(trailers:key={key},valueonly,unfold)" for key in (_REVIEWER, _CHANGE))
     fields = "%x00".join(("%H", "%aN", "%aI", "%s", *trailers))
     parts = (git(root, "log", "-z", "--no-show-signature", f"--format={fields}", f"{base}..{tip}") or "").split("\0")
-    commits = (_proposed(*parts[start : start + 6]) for start in range(0, len(parts) - 5, 6))
-    return Branch(name=name, tip=tip, base=base, commits=tuple(commits))
+    commits = tuple(_proposed(*parts[start : start + 6]) for start in range(0, len(parts) - 5, 6))
+    # With every change reverted there is nothing to merge, and it would hold its author to an old commit for good.
+    is_spent = base != head and all(each.amendment for each in commits) and not changed_files(top_of(root), base, tip)
+    return anew if is_spent else Branch(name=name, tip=tip, base=base, commits=commits)
 
 
 def tip_of(root: Path, name: str) -> str | None:
@@ -115,13 +130,29 @@ def advance(root: Path, name: str, old: str | None, new: str) -> None:
     if f"branch refs/heads/{name}" in (git(root, "worktree", "list", "--porcelain") or "").splitlines():
         raise Refusal(f"The branch {name} is checked out, so it is not changed from here.")
     if git(root, "update-ref", "--no-deref", f"refs/heads/{name}", new, old or "") is None:
+        if tip_of(root, PREFIX.rstrip("/")):
+            raise UsageError(f'git cannot have the branch {name} beside one named "onetruth". Rename that one.')
         raise UsageError(f"The branch {name} could not be moved, perhaps because it changed meanwhile. Try again.")
 
 
-def _is_squashed(root: Path, base: str, tip: str, head: str) -> bool:
-    """A squash or a rebase leaves the branch's commits behind, though all that they changed has arrived."""
-    own = changed_files(root, base, tip)
-    return bool(own) and set(own).isdisjoint(changed_files(root, tip, head))
+def _is_squashed(top: Path, base: str, tip: str, head: str) -> bool:
+    """A squash or a rebase leaves the branch's commits behind, though all that they changed has arrived.
+
+    Its files may have changed again since, so each commit that touched them is tried."""
+    if base == head or not (own := changed_files(top, base, tip)):
+        return False
+
+    def holds_it(commit: str) -> bool:
+        if set(own).isdisjoint(changed_files(top, tip, commit)):
+            return True
+        merged = git(top, "merge-tree", "--write-tree", commit, tip)  # git before 2.38 says no
+        return merged is not None and merged == git(top, "rev-parse", f"{commit}^{{tree}}")
+
+    listed = git(
+        top, "rev-list", "--reverse", f"{base}..{head}", "--", *own, environment={"GIT_LITERAL_PATHSPECS": "1"}
+    )
+    touching = (listed or "").split()
+    return any(map(holds_it, dict.fromkeys((*touching[-1:], *touching[:_MOST_TRIED]))))
 
 
 def _proposed(key: str, author: str, at: str, subject: str, reviewer: str, change: str) -> Proposed:
