@@ -95,6 +95,11 @@ def test_a_branch_that_is_checked_out_is_left_alone(edda, server, tmp_path):
     assert differing(server.project) == []
 
 
+def test_a_definition_is_no_template_to_dbt(edda, server):
+    said = edda.do("/define", name="buyer", text="{{ nope() }} {% endraw %} {#", reviewer="finance")
+    assert "{{ nope() }} {% endraw %} {#" in said and "Nothing blocks" in said
+
+
 def test_a_proposed_tag_is_accepted_onto_a_branch(server):
     project = server.project
     project.source("crm.leads", {"id": "varchar", "phone": "varchar"}, owner="sales-ops")
@@ -105,7 +110,9 @@ def test_a_proposed_tag_is_accepted_onto_a_branch(server):
     operator = Guest(server)
     said = operator.do("/scan")
     assert "silver.crm__leads.phone looks like phone" in said and "7946" not in said
-    operator.do("/settle", name="silver.crm__leads.phone", kind="phone", answer="accept")
+    assert "accept or decline" in operator.refused("/settle", name="silver.crm__leads.phone", kind="phone")
+    said = operator.do("/settle", name="silver.crm__leads.phone", kind="phone", answer="accept")
+    assert "Committed" in said and "silver.crm__leads.phone looks like" not in said
     assert "pii_direct" in git(project, "show", "onetruth/operator:governance/crm.leads.yml")
     assert "onetruth/operator" in operator.text("/changes")
     git(project, "merge", "--quiet", "--squash", "onetruth/operator")

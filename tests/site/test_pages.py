@@ -77,7 +77,7 @@ def test_a_user_is_shown_only_what_their_roles_lead_to(server):
 
 
 def test_search_filters_and_falls_back_on_some_of_the_words(operator):
-    assert "gold.regions" in (tiered := operator.text("/search?layer=gold&tier=2")) and "gold.sales" not in tiered
+    assert "gold.regions" in (tiered := operator.text("/search?layer=gold&tier=2")) and "gold.people" not in tiered
     assert "gold.people.email" in operator.text("/search?kind=column&tag=pii_direct")
     assert "region.EU term" in operator.text("/search?q=europe")
     assert "with some of those words" in operator.text("/search?q=revenue+zebra")

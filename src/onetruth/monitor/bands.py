@@ -30,22 +30,27 @@ def banded_series(scene: Scene, asset: str) -> list[BandedSeries]:
     pasts, found = recall(scene).series, []
     for series in next((watched for name, watched in watched_series(scene) if name == asset), ()):
         past = pasts.get(series_name(asset, series.column, series.metric), Past())
-        if days := tuple(banded_days(series, past.start, scene.settings.monitoring)):
+        if days := tuple(banded_days(series, past, scene.settings.monitoring)):
             found.append(BandedSeries(metric=series.metric, column=series.column, days=days))
     return found
 
 
-def banded_days(series: Series, start: date, settings: Monitoring) -> Iterator[BandedDay]:
-    """The baseline begins at `start`. A day that hardly moved has no spread of its own, and takes the last one."""
-    points, scale, spread = [point for point in series.points if point.day >= start], series.scale, 0.0
+def banded_days(series: Series, past: Past, settings: Monitoring) -> Iterator[BandedDay]:
+    """A day that hardly moved has no spread of its own, and takes the last one. What `monitor` raised stays marked."""
+    points, scale, spread = [point for point in series.points if point.day >= past.start], series.scale, 0.0
     verdicts = {each.point.day: each for each in judge(points, scale, settings.baseline_days, settings.z_score)}
+    highest = max((point.value for point in points), default=0)
     for point in series.points:
-        verdict = verdicts.get(point.day)
+        verdict, was_raised = verdicts.get(point.day), point.day in past.anomalous
         if verdict is None or verdict.expected is None:
-            yield BandedDay(day=point.day, value=point.value)
+            yield BandedDay(day=point.day, value=point.value, anomalous=was_raised)
             continue
         spread = (point.value - verdict.expected) / verdict.z if verdict.z else spread
         reach = max(settings.z_score * spread, scale.share * abs(verdict.expected), scale.amount)
-        low = verdict.expected - reach
-        band = (low if series.metric in ("mean", "rows_added") else max(low, 0), verdict.expected + reach)
-        yield BandedDay(day=point.day, value=point.value, band=band, anomalous=verdict.status == "anomalous")
+        low, high = verdict.expected - reach, verdict.expected + reach
+        high = max(high, highest) if scale.falls_only else high
+        is_share, is_signed = series.metric in ("null_rate", "uniqueness"), series.metric in ("mean", "rows_added")
+        band = (low if is_signed else max(low, 0), min(high, max(1, highest)) if is_share else high)
+        yield BandedDay(
+            day=point.day, value=point.value, band=band, anomalous=was_raised or verdict.status == "anomalous"
+        )

@@ -3,6 +3,7 @@
 from onetruth.catalog.model import Asset, CatalogColumn
 from onetruth.documenting.facts import calculation_in_words, is_plain_copy
 from onetruth.engines.duckdb.mentions import without_literals
+from onetruth.rules.wording import listed
 from onetruth.server.site.viewer import Viewer
 from onetruth.values import Value
 
@@ -32,9 +33,14 @@ def _words(viewer: Viewer, asset: Asset, column: CatalogColumn) -> str:
     if column.status == "source":
         return "As it was delivered." if asset.source else "It starts here."
     if asset.source:
-        return f"{inputs}, checked and typed by the contract." if inputs else "Added on loading."
+        return f"It is {inputs}, checked and typed by the contract." if inputs else "Added on loading."
     if is_plain_copy(column):
-        return f"An unchanged copy of {inputs}."
+        tables = dict.fromkeys(edge.origin[0] for edge in column.edges if edge.origin[0] in viewer.catalog.assets)
+        return f"An unchanged copy of {inputs}{f', from {listed(tables, 4)}' if tables else ''}."
     if told := calculation_in_words(viewer.catalog.dialect, asset, column):
-        return f"It is {told}."
+        return (
+            f"It is {told}, cast to a type."
+            if told == inputs and "CAST(" in column.calculation.upper()
+            else f"It is {told}."
+        )
     return f"Calculated from {inputs}." if inputs else "It reads no column."

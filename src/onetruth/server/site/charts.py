@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from datetime import date
+from itertools import accumulate, groupby
 
 from onetruth.monitor.bands import BandedSeries
 
 WIDTH, HEIGHT = 640, 220
 LEFT, RIGHT, TOP, BOTTOM = 64, 620, 12, 192
-_MOST_LABELS = 5
+_MOST_LABELS = 4
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Mark:
     label: str
     value: float
     is_odd: bool = False
+    run: int = 0
+    """A line joins the marks of one run, and is broken where a value is missing."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,6 @@ class Chart:
     ticks: Sequence[tuple[float, str]]
     labels: Sequence[tuple[float, str]]
     lines: Sequence[Sequence[Mark]]
-    """Each is broken where a value is missing."""
     bands: Sequence[str] = ()
     """The corners of polygons."""
 
@@ -49,23 +51,25 @@ class _Scale:
         return [(self.y(value), _short(value)) for value in values]
 
 
-def line_chart(labels: Sequence[str], lines: Sequence[Sequence[float | None]]) -> Chart:
-    scale, places = _Scale([value for line in lines for value in line if value is not None] or [0]), _places(labels)
+def line_chart(days: Sequence[date], lines: Sequence[Sequence[float | None]]) -> Chart:
+    scale = _Scale([value for line in lines for value in line if value is not None] or [0])
+    labels, places = [day.isoformat() for day in days], _places(days)
     marks = [
         [
-            Mark(x, scale.y(value), label, value)
-            for x, label, value in zip(places, labels, line, strict=True)
+            Mark(x, scale.y(value), label, value, run=run)
+            for x, label, value, run in zip(places, labels, line, accumulate(v is None for v in line), strict=True)
             if value is not None
         ]
         for line in lines
     ]
-    return Chart(scale.ticks(), _spread(places, labels), marks)
+    known = sorted({(mark.x, mark.label) for line in marks for mark in line})
+    return Chart(scale.ticks(), _spread([x for x, _ in known], [label for _, label in known]), marks)
 
 
 def banded_chart(series: BandedSeries) -> Chart:
     days, labels = series.days, [day.day.isoformat() for day in series.days]
     scale = _Scale([value for day in days for value in (day.value, *(day.band or ()))])
-    places, bands = _places(labels, [day.day.toordinal() for day in days]), []
+    places, bands = _places([day.day for day in days]), []
     for has_band, run in groupby(zip(places, days, strict=True), lambda pair: pair[1].band is not None):
         edges = [(x, day.band) for x, day in run if has_band and day.band]
         corners = [*((x, band[1]) for x, band in edges), *((x, band[0]) for x, band in reversed(edges))]
@@ -75,8 +79,8 @@ def banded_chart(series: BandedSeries) -> Chart:
     return Chart(scale.ticks(), _spread(places, labels), [marks], bands)
 
 
-def _places(labels: Sequence[str], along: Sequence[int] = ()) -> list[float]:
-    along = along or range(len(labels))
+def _places(days: Sequence[date]) -> list[float]:
+    along = [day.toordinal() for day in days]
     if along[0] == along[-1]:
         return [(LEFT + RIGHT) / 2] * len(along)
     return [round(LEFT + 28 + (RIGHT - LEFT - 56) * (each - along[0]) / (along[-1] - along[0]), 1) for each in along]

@@ -12,7 +12,7 @@ from onetruth.catalog.policy.roles import Reader
 from onetruth.server.desk import Caller, Desk, PoolName
 from onetruth.server.gate import with_whole_body
 from onetruth.server.replies import Declined, declined
-from onetruth.server.site.job import Shown, Viewing, problem
+from onetruth.server.site.job import HTML, Shown, Viewing, problem
 from onetruth.server.site.links import Links
 from onetruth.server.site.pages.listing import ACTIONS, PAGES
 from onetruth.server.site.rendering import POLICY, STATIC, render
@@ -23,6 +23,9 @@ _SIGN_IN, _SIGN_OUT, _ENTER, _STATIC = "sign-in", "sign-out", "enter", "static"
 _SECTIONS = {*PAGES, *ACTIONS, _SIGN_IN, _SIGN_OUT, _ENTER, _STATIC}
 _HEADERS = {
     "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    # Another site that opens a query in a window must not learn from it how long the answer took.
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -75,23 +78,24 @@ class Front:
             return RedirectResponse(f"/{_SIGN_IN}", 303)
         if (entry := (ACTIONS if is_post else PAGES).get(section)) is None:
             raise Declined(404, "There is no such page.")
-        frame = {"csrf": token, "here": _address_of(request), "notice": visitor.notice}
+        frame = {"csrf": token, "notice": visitor.notice}
+        frame["proxied"] = _bearer(request) and "yes"
         pool: PoolName = next(iter(caller.reader.workloads), None) if entry.work == "rows" else (entry.work,)
         found = await self._desk.work(caller, pool, Viewing(visitor.user, section, subject, given, is_post, frame))
-        if visitor.bearer:
-            await self._desk.identify(visitor.bearer, for_share=False)  # it may have been revoked meanwhile
+        if bearer := _bearer(request) or visitor.bearer:
+            await self._desk.identify(bearer, for_share=False)  # it may have been revoked meanwhile
         if isinstance(found, Done):
             visitor.notice = found.message
             return RedirectResponse(found.address, 303)
-        visitor.notice = None if visitor.notice == frame["notice"] else visitor.notice
+        if found.media_type == HTML and visitor.notice == frame["notice"]:
+            visitor.notice = None
         return _response(found)
 
     async def _identify(self, request: Request) -> tuple[Visitor, Caller, str]:
         """With what they came with. A proxy that signs people in sends their JWT with every request."""
-        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and bearer.strip():
-            caller = await self._desk.identify(bearer.strip(), for_share=False)
-            return Visitor(caller.reader.name, bearer.strip()), caller, caller.reader.name
+        if bearer := _bearer(request):
+            caller = await self._desk.identify(bearer, for_share=False)
+            return self._visitors.proxied(caller.reader.name), caller, caller.reader.name
         cookie = request.cookies.get(_cookie_name(request), "")
         if (visitor := self._visitors.find(cookie)) is None or not (visitor.bearer or _is_direct(request)):
             raise Declined(401, "")
@@ -150,6 +154,11 @@ def _sign_in_page(request: Request, onward: str, message: str, status: int = 401
 
 def _response(shown: Shown) -> Response:
     return Response(shown.body.encode(errors="replace"), shown.status, media_type=shown.media_type)
+
+
+def _bearer(request: Request) -> str:
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    return bearer.strip() if scheme.lower() == "bearer" else ""
 
 
 def _is_direct(request: Request) -> bool:

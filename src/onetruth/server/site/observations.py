@@ -14,12 +14,17 @@ from onetruth.monitor.quality_report import Quality
 from onetruth.monitor.scene import looking
 from onetruth.monitor.waterfall import Waterfall
 from onetruth.pipeline.results import last_run
+from onetruth.quality.profiling import Profiled
 from onetruth.server.site.charts import Chart, banded_chart
 from onetruth.server.site.viewer import Viewer
 from onetruth.server.site.visit import now
+from onetruth.state.batches import batches_by_id, next_batch_id
+from onetruth.state.documents import Documents
 from onetruth.state.records import PRODUCTION
 
 _MOST_CHARTS = 12
+_NEWEST = 50
+"""Batches that may be withdrawn with no run, since none has published them."""
 _MASKED = {"query": None, "score": None, "failed": None}
 
 
@@ -27,6 +32,8 @@ _MASKED = {"query": None, "score": None, "failed": None}
 class Profile:
     rows: float | None
     measured_at: datetime | None
+    scanned_at: datetime | None
+    """When its columns were measured. A table that has grown little is only counted."""
     columns: dict[str, dict[str, float | None] | None]
     """None where the column is masked."""
 
@@ -52,12 +59,14 @@ def waterfalls(viewer: Viewer) -> list[Waterfall]:
 def profile_of(viewer: Viewer, asset: Asset) -> Profile:
     found, masked = _statistics(viewer, asset)
     measured = [each for each in found if each.measured_at]
+    # What an earlier scan measured and the last did not, such as the mean of what is text now, no longer holds.
+    scanned = max((each.measured_at for each in found if each.column and each.measured_at), default=None)
     columns: dict[str, dict[str, float | None] | None] = {}
     for name in (column.name for column in asset.columns):
-        if own := {each.metric: each.value for each in measured if each.column == name}:
+        if own := {each.metric: each.value for each in measured if (each.column, each.measured_at) == (name, scanned)}:
             columns[name] = None if name in masked else own
     count = next((each for each in measured if each.column is None and each.metric == "row_count"), None)
-    return Profile(count and count.value, count.measured_at if count else None, columns)
+    return Profile(count and count.value, count.measured_at if count else None, scanned, columns)
 
 
 def charts_of(viewer: Viewer, asset: Asset) -> list[tuple[BandedSeries, Chart]]:
@@ -71,6 +80,7 @@ def charts_of(viewer: Viewer, asset: Asset) -> list[tuple[BandedSeries, Chart]]:
         return []
     found = viewer.served.door.kept(("site", "series", asset.name, _moment(viewer)), every)
     moving = [each for each in found if each.column is None or len({day.value for day in each.days}) > 1]
+    moving = [each for each in moving if len(each.days) > 1] or moving
     moving.sort(key=lambda each: (not any(day.anomalous for day in each.days), each.column is not None))
     return [(each, banded_chart(each)) for each in moving[:_MOST_CHARTS]]
 
@@ -94,6 +104,9 @@ def _quality(viewer: Viewer) -> Quality:
 
 
 def _moment(viewer: Viewer) -> object:
-    """Observations change with a run, and their series with the day and with what `monitor` accepts."""
-    run = last_run(viewer.served.lake, PRODUCTION)
-    return viewer.served.moment().stamp, run and run.run_id, now().date()
+    """Observations change with a run, a landing and a profile, which comes after its release or rollback. Their series
+    change with the day, and with what `monitor` accepts."""
+    run, state = last_run(viewer.served.lake, PRODUCTION), viewer.served.lake.state
+    measured, upcoming = Documents(state, "profiled", Profiled).stamp(), next_batch_id(state)
+    withdrawn = tuple(each.id for each in batches_by_id(state, range(upcoming - _NEWEST, upcoming)) if each.withdrawn)
+    return viewer.served.moment().stamp, run and run.run_id, now().date(), upcoming, withdrawn, measured

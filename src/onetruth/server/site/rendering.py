@@ -1,6 +1,7 @@
 """Turns a page into HTML. Every value is escaped, and no template marks one as safe."""
 
 import json
+import shlex
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
@@ -27,7 +28,7 @@ POLICY = (
 
 def render(page: Page, link: Links, **frame: Any) -> str:
     """`frame` is for what surrounds every page."""
-    empty = {"viewer": None, "csrf": "", "notice": None, "section": None, "here": "/", "policy": POLICY}
+    empty = {"viewer": None, "csrf": "", "notice": None, "section": None, "proxied": "", "policy": POLICY}
     template = _templates().get_template(f"{page.template}.html")
     return template.render({**empty, **frame, "link": link, "title": page.title, **page.values})
 
@@ -44,13 +45,14 @@ def _templates() -> Environment:
     )
     templates.filters |= {"ago": _ago, "moment": _moment, "figure": figure, "percent": _percent, "cell": _cell}
     templates.filters |= {"outside": outside, "counted": counted, "first_rows": _first_rows, "numeric": _numeric}
+    templates.filters["quoted"] = shlex.quote
     return templates
 
 
 def figure(number: float | None) -> str:
     if number is None:
         return ""
-    return f"{number:,.0f}" if abs(number) >= 1000 or number == int(number) else f"{number:.4g}"
+    return f"{number:,.0f}" if abs(number) >= 1000 or float(number).is_integer() else f"{number:.4g}"
 
 
 def _ago(moment: datetime) -> str:

@@ -24,6 +24,7 @@ class Visitors:
     def __init__(self) -> None:
         self._key = secrets.token_bytes(32)
         self._present: dict[str, Visitor] = {}
+        self._proxied: dict[str, Visitor] = {}
         self._invitation: str | None = None
 
     def admit(self, user: str | None, bearer: str | None) -> str:
@@ -32,6 +33,10 @@ class Visitors:
         self._present = {c: each for c, each in self._present.items() if each.until > now and c not in surplus}
         self._present[cookie := secrets.token_urlsafe(32)] = Visitor(user, bearer)
         return cookie
+
+    def proxied(self, user: str) -> Visitor:
+        """Whoever comes with a header has no cookie, and must still be told what their last action did."""
+        return self._proxied.setdefault(user, Visitor(user, None))
 
     def find(self, cookie: str) -> Visitor | None:
         found = self._present.get(cookie)

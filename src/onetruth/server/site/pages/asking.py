@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from onetruth.access.results import QueryResult
@@ -11,7 +13,8 @@ from onetruth.server.site.charts import Chart, line_chart
 from onetruth.server.site.visit import Page, Visit
 
 Result = TypeVar("Result")
-GRAINS = ("day", "week", "month", "quarter", "year")
+GRAINS = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
+"""With the most days that each can have."""
 _MOST_ROWS, _MOST_LINES, _MOST_BARS = 2_000, 6, 30
 
 
@@ -62,7 +65,7 @@ def metrics(visit: Visit) -> Page:
 
     described, problem = _tried(describe) if name else (None, None)
     result, problem = _tried(run) if described else (None, problem)
-    drawing = _drawing(result.rows, bool(asked["grain"])) if result and len(result.rows) <= _MOST_ROWS else Drawing()
+    drawing = _drawing(result.rows, asked["grain"]) if result and len(result.rows) <= _MOST_ROWS else Drawing()
     values = {"names": names, "name": name, "asked": asked, "grains": GRAINS, "metric": described}
     return Page("ask/metrics", "Metrics", {**values, "result": result, "problem": problem, "drawing": drawing})
 
@@ -75,14 +78,15 @@ def _tried(work: Callable[[], Result]) -> tuple[Result | None, str | None]:
         return None, str(error)
 
 
-def _drawing(rows: Sequence[Sequence[Any]], over_time: bool) -> Drawing:
+def _drawing(rows: Sequence[Sequence[Any]], grain: str) -> Drawing:
     """What would not fit a chart whole gets none, since a part of it would mislead."""
     known = [row for row in rows if len(row) > 1 and _number(row[-1]) is not None]
-    if known and over_time:
-        days = sorted({str(row[0])[:10] for row in known})
-        values = {(str(row[0])[:10], _label(row[1]) if row[2:] else ""): _number(row[-1]) for row in known}
+    if grain:
+        dated = ((_day(row[0]), _label(row[1]) if row[2:] else "", _number(row[-1])) for row in known)
+        values = {(day, name): value for day, name, value in dated if day}
         legend = sorted({name for _, name in values})
-        if len(legend) <= _MOST_LINES:
+        if grain in GRAINS and 0 < len(legend) <= _MOST_LINES:
+            days = _with_gaps(sorted({day for day, _ in values}), GRAINS[grain])
             lines = [[values.get((day, name)) for day in days] for name in legend]
             return Drawing(line_chart(days, lines), legend if legend != [""] else ())
     elif 0 < len(known) <= _MOST_BARS:
@@ -91,6 +95,19 @@ def _drawing(rows: Sequence[Sequence[Any]], over_time: bool) -> Drawing:
         bars = zip(known, numbers, strict=True)
         return Drawing(bars=[(_label(row[0]), row[-1], (min(n, 0) - low) / span, abs(n) / span) for row, n in bars])
     return Drawing()
+
+
+def _with_gaps(days: Sequence[date], longest: int) -> list[date]:
+    """With one day in each stretch that has no row, so that no line is drawn across it."""
+    gaps = (day + timedelta((later - day).days // 2) for day, later in pairwise(days) if (later - day).days > longest)
+    return sorted((*days, *gaps))
+
+
+def _day(value: object) -> date | None:
+    try:
+        return date.fromisoformat(str(value)[:10])
+    except ValueError:
+        return None
 
 
 def _label(value: object) -> str:

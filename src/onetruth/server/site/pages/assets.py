@@ -1,6 +1,7 @@
 """The page of an asset, with its tabs, and the page of one column."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, get_args
 
 from onetruth.access.written import drafts
@@ -21,6 +22,7 @@ from onetruth.server.site.pages.findings import findings_about
 from onetruth.server.site.pages.quality import open_incidents
 from onetruth.server.site.viewer import EVERYTHING, Viewer
 from onetruth.server.site.visit import Page, Visit, now
+from onetruth.server.site.withholding import shows_values, told_test
 from onetruth.state import releases
 
 Values = dict[str, Any]
@@ -36,7 +38,7 @@ def asset(visit: Visit) -> Page:
     try:
         values = {"problem": None, **_TABS[tab](visit, found)}
     except (Refusal, UsageError) as error:
-        values = {"problem": str(error)}
+        values = {"problem": str(error).replace(str(viewer.served.root), "This project")}
     model = _model_of(found)
     frame = {
         "asset": found,
@@ -130,7 +132,7 @@ def _tests(visit: Visit, found: Asset) -> Values:
     has_results = viewer.has_rows and viewer.reads(QUALITY_RESULTS.name)
     results = [each for each in check_results(viewer) if each.asset == found.name] if has_results else []
     ran = {each.check for each in results}
-    return {"results": results, "others": [each for each in found.tests if each.name not in ran]}
+    return {"results": results, "others": [told_test(viewer, found, t) for t in found.tests if t.name not in ran]}
 
 
 def _profile(visit: Visit, found: Asset) -> Values:
@@ -145,8 +147,9 @@ def _usage(visit: Visit, found: Asset) -> Values:
 
 
 def _history(visit: Visit, found: Asset) -> Values:
-    visit.viewer.require(EVERYTHING)
-    return {"history": visit.viewer.project.history(found.name, limit=30)}
+    viewer = visit.viewer
+    viewer.require(EVERYTHING)
+    return {"history": viewer.project.history(found.name, limit=30), "shows_values": partial(shows_values, viewer)}
 
 
 _TABS: Mapping[str, Callable[[Visit, Asset], Values]] = {

@@ -1,14 +1,18 @@
 """The branches that the site has made, with before and after, their gates, and their reviewers."""
 
-from onetruth.errors import UsageError
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from onetruth.errors import Refusal, UsageError
 from onetruth.review.model import Review
 from onetruth.review.proposing import proposing
-from onetruth.review.proposing.branches import Branch, branch_of, open_branches
+from onetruth.review.proposing.branches import Branch, branch_of, open_branches, served_commit
 from onetruth.review.proposing.proposing import Author
 from onetruth.server.replies import Declined
 from onetruth.server.site.saved import Saved, save, saved
 from onetruth.server.site.viewer import EVERYTHING, Viewer
 from onetruth.server.site.visit import Done, Page, Visit
+from onetruth.server.site.withholding import told_refusal, told_review
 from onetruth.values import digest
 
 
@@ -22,9 +26,9 @@ def changes(visit: Visit) -> Page:
         return Page("changes", "Changes", {"branches": every, "problem": problem, "own": own})
     branch = _named(every, visit.subject)
     last = saved(viewer, _saved_as(branch.name), Saved[Review])
-    review = last.answer if last and last.stamp == branch.tip else None
+    review = told_review(viewer, last.answer) if last and last.stamp == branch.tip else None
     values = {"branch": branch, "is_own": branch.name == own, "review": review, "sees_all": viewer.reads(EVERYTHING)}
-    return Page("branch", branch.name, values)
+    return Page("branch", branch.name, values | {"is_behind": branch.base != served_commit(viewer.served.root)})
 
 
 def revert(visit: Visit) -> Done:
@@ -32,14 +36,25 @@ def revert(visit: Visit) -> Done:
     if not viewer.may("steward"):
         viewer.require_duty("edit")
     author = author_of(viewer)
-    return committed(visit, author, *proposing.revert(author, visit.one("commit")))
+    with trying(viewer):
+        return committed(visit, author, *proposing.revert(author, visit.one("commit")))
 
 
 def judge(visit: Visit) -> Done:
     viewer = visit.viewer
     branch = _named(_branches(viewer), visit.one("branch"))
-    save(viewer, _saved_as(branch.name), branch.tip, proposing.reviewed(viewer.served.root, viewer.artifacts, branch))
+    with trying(viewer):
+        review = proposing.reviewed(viewer.served.root, viewer.artifacts, branch)
+    save(viewer, _saved_as(branch.name), branch.tip, review)
     return Done(visit.link("changes", branch.name), "The gates were checked.")
+
+
+@contextmanager
+def trying(viewer: Viewer) -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, UsageError) as error:
+        raise Declined(403 if isinstance(error, Refusal) else 400, told_refusal(viewer, str(error))) from None
 
 
 def author_of(viewer: Viewer) -> Author:

@@ -8,6 +8,8 @@ from onetruth.server.site.visit import Page, Visit, now
 
 def cost(visit: Visit) -> Page:
     viewer = visit.viewer
+    if viewer.has_rows and viewer.release is None:
+        return Page("cost", "Cost", {"month": None})
     viewer.require_rows()
     viewer.require(EVERYTHING, BUILD_LOG.name, ACCESS_LOG.name)
     if not all(viewer.observed(name) for name in viewer.policy.catalog.assets):

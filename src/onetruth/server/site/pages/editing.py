@@ -8,8 +8,8 @@ from onetruth.errors import UsageError
 from onetruth.project.classifying import accepted_fields
 from onetruth.review.proposing.amendments import Amendment, column_path
 from onetruth.review.proposing.proposing import Change, propose
-from onetruth.server.site.pages.changes import author_of, committed
-from onetruth.server.site.pages.stewarding import open_proposals
+from onetruth.server.site.pages.changes import author_of, committed, trying
+from onetruth.server.site.pages.stewarding import open_proposals, titles_of
 from onetruth.server.site.viewer import EVERYTHING
 from onetruth.server.site.visit import Done, Visit
 
@@ -30,8 +30,8 @@ def approve(visit: Visit) -> Done:
     name, path, key = _meaning(visit)
 
     def change(edit: Edit) -> Amendment:
-        if ((edit.find(*_written(edit, path)) or {}).get(key) or "").strip() != visit.one("text"):
-            raise UsageError(f"Your branch has another definition of {name} than the one that you were shown.")
+        if (text := ((edit.find(*_written(edit, path)) or {}).get(key) or "").strip()) != visit.one("text"):
+            raise UsageError(f"Your branch has another definition of {name} than the one in the form: “{text}”")
         fields, title = {"approved_by": visit.viewer.name}, f"Approve the definition of {name}"
         return Amendment(title=title, path=path, after=fields, gate="approve", subjects=(name,))
 
@@ -56,13 +56,15 @@ def classify(visit: Visit) -> Done:
 def settle(visit: Visit) -> Done:
     viewer, wanted = visit.viewer, (visit.one("name"), visit.one("kind"))
     viewer.require_duty("steward")
+    if visit.one("answer") not in ("accept", "decline"):
+        raise UsageError("The answer must be accept or decline.")
     if (proposal := next((each for each in open_proposals(viewer) if (each.name, each.kind) == wanted), None)) is None:
-        raise UsageError("That is not proposed any more. Scan again.")
+        raise UsageError("That is not proposed any more, or your branch has settled it.")
 
     def accepting(edit: Edit) -> Amendment:
         path = column_path(edit, viewer.asset(proposal.asset), proposal.column)
         fields = accepted_fields(edit.find(*path) or {}, viewer.policy.decisions, proposal)
-        subjects, title = (proposal.name, proposal.attribute or ""), f"Tag {proposal.name} as {proposal.kind}"
+        subjects, title = (proposal.name, proposal.attribute or ""), titles_of(proposal)[0]
         return Amendment(
             title=title, path=path, after=fields, gate="accept" if proposal.attribute else None, subjects=subjects
         )
@@ -70,11 +72,10 @@ def settle(visit: Visit) -> Done:
     def declining(edit: Edit) -> Amendment:
         kinds = [*(edit.find("declined", proposal.name) or {}).get("kinds", ()), proposal.kind]
         fields = {"kinds": list(dict.fromkeys(kinds)), "by": viewer.name}
-        return Amendment(
-            title=f"Decline {proposal.kind} for {proposal.name}", path=("declined", proposal.name), after=fields
-        )
+        return Amendment(title=titles_of(proposal)[1], path=("declined", proposal.name), after=fields)
 
-    return _propose(visit, accepting if visit.one("answer") == "accept" else declining)
+    done = _propose(visit, accepting if visit.one("answer") == "accept" else declining)
+    return Done(visit.link("tags"), done.message)
 
 
 def relate(visit: Visit) -> Done:
@@ -112,7 +113,8 @@ def tune(visit: Visit) -> Done:
 
 def _propose(visit: Visit, change: Change) -> Done:
     author = author_of(visit.viewer)
-    return committed(visit, author, *propose(author, change, visit.one("reviewer")))
+    with trying(visit.viewer):
+        return committed(visit, author, *propose(author, change, visit.one("reviewer")))
 
 
 def _meaning(visit: Visit) -> tuple[str, tuple[str, ...], str]:

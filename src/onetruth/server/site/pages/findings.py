@@ -4,11 +4,13 @@ from collections import Counter
 from typing import Any, get_args
 
 from onetruth.config.rules import Action, Severity
+from onetruth.failures import counted
 from onetruth.rules.report import Report
 from onetruth.rules.wording import for_anyone
 from onetruth.server.site.saved import Saved, save, saved
 from onetruth.server.site.viewer import EVERYTHING, Viewer
 from onetruth.server.site.visit import Done, Page, Visit
+from onetruth.server.site.withholding import told_finding
 
 _NAME, _PER_PAGE = "check", 100
 
@@ -55,10 +57,11 @@ def check(visit: Visit) -> Done:
     stamp, report = viewer.stamp, viewer.project.check(artifacts=viewer.artifacts)
     save(viewer, _NAME, stamp, report.model_copy(update={"notices": tuple(map(for_anyone, report.notices))}))
     address = visit.link("assets", visit.one("asset"), tab="findings") if visit.one("asset") else visit.link("findings")
-    return Done(address, f"Checked {report.assets:,} assets against {len(report.rules)} rules.")
+    return Done(address, f"Checked {counted(report.assets, 'asset')} against {len(report.rules)} rules.")
 
 
 def _last_check(viewer: Viewer) -> dict[str, Any]:
     last = saved(viewer, _NAME, Saved[Report])
     found = sorted(last.answer.findings, key=lambda each: not each.blocking) if last else []
-    return {"last": last, "is_outdated": bool(last and last.stamp != viewer.stamp), "findings": found}
+    told = [told_finding(viewer, each) for each in found]
+    return {"last": last, "is_outdated": bool(last and last.stamp != viewer.stamp), "findings": told}

@@ -8,6 +8,7 @@ from onetruth.rules.code.model import Code
 from onetruth.rules.coverage import Coverage, coverage
 from onetruth.rules.evidence import Evidence
 from onetruth.server.site.pages.quality import open_incidents
+from onetruth.server.site.pages.releases import blocked_run
 from onetruth.server.site.viewer import EVERYTHING, Viewer
 from onetruth.server.site.visit import Page, Visit
 from onetruth.state import releases
@@ -27,6 +28,7 @@ def home(visit: Visit) -> Page:
     values = {
         "name": project_name(viewer.served.root),
         "release": release,
+        "blocked": blocked_run(viewer),
         "incidents": open_incidents(viewer),
         "coverage": viewer.kept("coverage", lambda: _coverage(viewer)),
         "products": sorted(products, key=lambda each: (not each[2], each[0].name)),

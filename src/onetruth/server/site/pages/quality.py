@@ -24,11 +24,13 @@ _WORST_FIRST = ("error", "failed", "quarantined", "warned")
 
 
 def quality(visit: Visit) -> Page:
-    tab = visit.subject or "waterfall"
+    has_waterfall = visit.viewer.reads(QUALITY_RESULTS.name, OBSERVABILITY_METRICS.name)
+    tab = visit.subject or ("waterfall" if has_waterfall else "incidents")
     if tab not in _TABS:
         raise Declined(404, "There is no such page.")
     try:
-        visit.viewer.require_rows()
+        if tab != "incidents" or not visit.viewer.has_rows:  # the very first run can be blocked
+            visit.viewer.require_rows()
         values = {"problem": None, **_TABS[tab](visit)}
     except (Refusal, UsageError) as error:
         values = {"problem": str(error)}
@@ -91,7 +93,8 @@ def _dead_letters(visit: Visit) -> Values:
 
 def _incidents(visit: Visit) -> Values:
     viewer = visit.viewer
-    events = viewer.project.sql(showing.incident_events()).rows if viewer.reads(INCIDENT_EVENTS.name) else []
+    is_told = viewer.release and viewer.reads(INCIDENT_EVENTS.name)
+    events = viewer.project.sql(showing.incident_events()).rows if is_told else []
     return {"incidents": open_incidents(viewer), "events": events}
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
 from onetruth.catalog.model import Asset, Catalog
 from onetruth.catalog.stored import load_catalog
 from onetruth.lake.catalogs import read_catalog
+from onetruth.pipeline.results import last_run
 from onetruth.server.replies import Declined
-from onetruth.server.site.viewer import Viewer
+from onetruth.server.site.viewer import EVERYTHING, Viewer
 from onetruth.server.site.visit import Page, Visit, whole_number
 from onetruth.state import releases as stored
 from onetruth.state.records import PRODUCTION, Release
@@ -24,16 +26,32 @@ class Change:
     """Before and after, where the viewer could count them."""
 
 
+@dataclass(frozen=True)
+class Blocked:
+    at: datetime
+    assets: list[str]
+
+
+def blocked_run(viewer: Viewer) -> Blocked | None:
+    """It is told at once, whether or not `monitor` has looked since."""
+    run = last_run(viewer.served.lake, PRODUCTION) if viewer.has_rows else None
+    if run is None or run.status != "blocked" or run.release != viewer.release:
+        return None
+    named = dict.fromkeys(each.asset for each in run.failures if each.asset)
+    assets = [name for name in named if viewer.is_operator or name in viewer.catalog.assets]
+    return Blocked(run.started_at, assets) if assets or viewer.reads(EVERYTHING) else None
+
+
 def releases(visit: Visit) -> Page:
     viewer = visit.viewer
-    viewer.require_rows()
+    if not viewer.has_rows:
+        viewer.require_rows()
     every = stored.history(viewer.served.lake.state, PRODUCTION)
     if not visit.subject:
         number = visit.number("page")
         shown = [(each, _built(viewer, each)) for each in every[(number - 1) * _PER_PAGE : number * _PER_PAGE]]
-        return Page(
-            "releases", "Releases", {"releases": shown, "number": number, "has_more": number * _PER_PAGE < len(every)}
-        )
+        listed = {"releases": shown, "number": number, "has_more": number * _PER_PAGE < len(every)}
+        return Page("releases", "Releases", {**listed, "blocked": blocked_run(viewer)})
     by_id = {each.id: each for each in every}
     if (release := by_id.get(whole_number(visit.subject))) is None:
         raise Declined(404, f"Release {visit.subject} is not kept.")
@@ -66,6 +84,7 @@ def _compared(viewer: Viewer, release: Release, parent: Release | None) -> dict[
     known = {batch.id for batch in before.batches}
     told = {batch.id for batch in viewer.catalog.batches}
     landed = [each for each in after.batches if each.id not in known and (viewer.is_operator or each.id in told)]
+    changes.sort(key=lambda each: (not each.what, each.rows[0] == each.rows[1]))
     return {"changes": changes, "landed": landed}
 
 

@@ -1,6 +1,7 @@
 """A steward's pages: the match queue, golden records, past decisions, and proposed tags."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from onetruth.classify.proposing import Proposal
@@ -8,6 +9,7 @@ from onetruth.config.masters import PARTS, Master
 from onetruth.engines.duckdb.showing import golden_records
 from onetruth.errors import Refusal, UsageError
 from onetruth.project.classifying import Classification
+from onetruth.review.proposing.branches import branch_of, read_branch, served_commit
 from onetruth.server.site.saved import Saved, save, saved
 from onetruth.server.site.viewer import Viewer
 from onetruth.server.site.visit import Done, Page, Visit, whole_number
@@ -52,19 +54,29 @@ def tags(visit: Visit) -> Page:
     viewer.require_duty("steward")
     last = saved(viewer, _SCAN, Saved[Classification])
     values = {"tab": "tags", "problem": None, "last": last, "proposals": open_proposals(viewer)}
-    return Page("stewarding/tags", "Proposed tags", values)
+    is_outdated = bool(last and last.stamp != viewer.stamp)
+    return Page("stewarding/tags", "Proposed tags", {**values, "is_outdated": is_outdated})
 
 
 def open_proposals(viewer: Viewer) -> list[Proposal]:
     """Evidence counts the values of a column, so it is for those who could."""
     last = saved(viewer, _SCAN, Saved[Classification])
-    found = (each for each in (last.answer.proposals if last else ()) if each.asset in viewer.catalog.assets)
+    known = [each for each in (last.answer.proposals if last else ()) if each.asset in viewer.catalog.assets]
+    settled = _on_their_branch(viewer) if known else set()
+    found = (each for each in known if settled.isdisjoint(titles_of(each)))
     return [each if _could_count(viewer, each) else each.model_copy(update={"evidence": ()}) for each in found]
+
+
+def titles_of(proposal: Proposal) -> tuple[str, str]:
+    """Of the commits that accept and decline it."""
+    return f"Tag {proposal.name} as {proposal.kind}", f"Decline {proposal.kind} for {proposal.name}"
 
 
 def scan(visit: Visit) -> Done:
     viewer = visit.viewer
     viewer.require_duty("steward")
+    if viewer.has_rows:
+        viewer.require_rows()
     save(viewer, _SCAN, viewer.stamp, viewer.project.classify(artifacts=viewer.artifacts))
     return Done(visit.link("tags"), "Scanned.")
 
@@ -114,6 +126,15 @@ def _require_steward(viewer: Viewer) -> None:
     for name in (name for name in tables if name in viewer.policy.catalog.assets):
         if (sight := viewer.sight(name)).denied or sight.filters or sight.hidden:
             raise Refusal(f"A steward must be able to read all of {name}, with no mask and no row policy.")
+
+
+def _on_their_branch(viewer: Viewer) -> set[str]:
+    with suppress(UsageError):  # not in git
+        branch = read_branch(viewer.served.root, branch_of(viewer.user), served_commit(viewer.served.root))
+        return {
+            each.amendment.title for each in branch.commits if each.amendment and each.commit not in branch.reverted
+        }
+    return set()
 
 
 def _shown(viewer: Viewer, master: Master) -> list[str]:

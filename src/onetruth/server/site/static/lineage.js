@@ -3,7 +3,7 @@ import { Hops, portKey } from "./hops.js";
 import { HEAD, ROW, WIDTH, layOut } from "./layout.js";
 import { Viewport } from "./viewport.js";
 
-const AT_ONCE = 5, FEW = 3, MANY = 14, LEGIBLE = 0.75;
+const AT_ONCE = 5, FEW = 3, MANY = 14, LEGIBLE = 0.68;
 const WHOLE = { files: "what was delivered", metric: "its value", exposure: "what it shows" };
 const root = document.getElementById("lineage");
 const [canvas, plane, wires, panel, clear] = [".canvas", ".plane", ".wires", ".path", "[data-clear]"].map((each) => root.querySelector(each));
@@ -49,10 +49,13 @@ function portsOf(node) {
   return node.ports.filter((port) => kept.has(port));
 }
 
+// Long names often share a prefix, which then moves to the second line so that the first tells them apart.
+const inTwo = (name) => (name.length > 28 && name.match(/^(.+?)__(.+)$/)?.slice(1)) || ["", name];
+
 function cardElement({ node, ports, hidden, x, y }) {
-  const title = node.title.replace(`${node.kind}.`, "");
+  const [prefix, title] = inTwo(node.title.replace(`${node.kind}.`, ""));
   const name = make(node.page ? "a" : "span", { title: node.title, ...(node.page && { href: node.page }) }, title);
-  const note = node.note === node.kind ? node.note : `${node.kind} · ${node.note}`;
+  const note = [...new Set([prefix, node.kind, node.note])].filter(Boolean).join(" · ");
   const element = make("div", { className: `node layer-${node.kind}` }, make("header", {}, name, make("small", { title: note }, note)));
   element.dataset.node = node.id;
   element.classList.toggle("centre", node.id === centre);

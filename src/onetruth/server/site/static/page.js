@@ -62,6 +62,11 @@ function submitOnChoice(form) {
   form.addEventListener("change", () => byPointer && form.requestSubmit());
 }
 
+// On a narrow screen the menu and the tabs scroll sideways.
+for (const here of all('nav [aria-current="page"]')) {
+  const [own, around] = [here, here.parentElement].map((each) => each.getBoundingClientRect());
+  if (own.right > around.right) here.parentElement.scrollLeft += own.right - around.right + 32;
+}
 all("#theme").forEach(offerTheme);
 all("[data-sift]").forEach(sift);
 all("[data-instant]").forEach(submitOnChoice);
