@@ -28,6 +28,7 @@ from onetruth.cli.commands import (
     searching,
     serving,
     sources,
+    standards,
     stewarding,
     watching,
 )
@@ -61,6 +62,7 @@ _GROUPS = (
     checking,
     reviewing,
     monitoring,
+    standards,
     stewarding,
     modelling,
     searching,

@@ -15,7 +15,10 @@ SECTIONS = {
     "Keep it healthy": ("quality", "monitor", "cost"),
     "Master data and meaning": ("steward", "generate", "discover"),
     "Serve": ("serve", "site", "mcp", "token", "share"),
-    "Other systems": ("export",),
+    "Other systems": (
+        "export",
+        "import",
+    ),
 }
 
 

@@ -17,6 +17,7 @@ from onetruth.project.methods.reviewing import Reviewing
 from onetruth.project.methods.searching import Searching
 from onetruth.project.methods.serving import Serving
 from onetruth.project.methods.sources import Sources
+from onetruth.project.methods.standards import Standards
 from onetruth.project.methods.stewarding import Stewarding
 
 
@@ -32,6 +33,7 @@ class Facade(
     Documenting,
     Erasing,
     Exporting,
+    Standards,
     Classifying,
     Checking,
     Reviewing,

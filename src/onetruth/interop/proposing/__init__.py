@@ -1,0 +1,1 @@
+"""What every import shares: it reads another system's file, and proposes changes to the governance files."""

@@ -1,0 +1,35 @@
+"""An import's result: changes to the governance files, to review."""
+
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+
+from onetruth.config.editing import Edit, decoded
+from onetruth.values import Value
+
+
+class Imported(Value):
+    files: tuple[str, ...]
+    """The governance files that change."""
+    diff: str
+    accepted: bool
+    """Whether they were written."""
+    notices: tuple[str, ...] = ()
+    """What was left out or assumed."""
+
+
+def concluded(root: Path, edit: Edit, accept: bool, notices: Iterable[str]) -> Imported:
+    changes = edit.preview()
+    lines: list[str] = []
+    for name, content in changes.items():
+        before = (root / name).read_bytes() if (root / name).exists() else b""
+        old, new = (decoded(each)[1].splitlines() for each in (before, content or b""))
+        lines += difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm="")
+    if accept:
+        edit.save()
+    return Imported(files=tuple(changes), diff="\n".join(lines), accepted=accept, notices=tuple(dict.fromkeys(notices)))
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    distinct = sorted(set(names))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most:,} more" if distinct[most:] else "")

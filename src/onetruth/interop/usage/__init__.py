@@ -1,0 +1,1 @@
+"""What a warehouse's query history says of who reads what."""
