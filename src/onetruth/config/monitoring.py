@@ -99,6 +99,8 @@ class Monitoring(Value):
     channels: tuple[Channel, ...] = ()
     default_channels: tuple[str, ...] = ()
     """For incidents whose owner has none."""
+    tag_channels: tuple[str, ...] = ()
+    """Webhooks that are told when a column's tags change."""
     digest_at: str = "08:00"
     keep: Keep = Keep()
 
@@ -114,8 +116,12 @@ class Monitoring(Value):
         names = [channel.name for channel in self.channels]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(f'two channels are named "{repeated[0]}". Rename one.')
-        if unknown := [name for name in self.default_channels if name not in names]:
+        if unknown := [name for name in (*self.default_channels, *self.tag_channels) if name not in names]:
             raise ValueError(f'No channel is named "{unknown[0]}".{suggest(unknown[0], names)}')
+        if others := [each for each in self.channels if each.name in self.tag_channels and each.kind != "webhook"]:
+            raise ValueError(
+                f'tag_channels takes webhooks only, and "{others[0].name}" is of the kind {others[0].kind}.'
+            )
         return self
 
 

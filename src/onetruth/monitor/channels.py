@@ -8,12 +8,13 @@ import ssl
 import time
 import urllib.error
 import urllib.request
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from onetruth.config.monitoring import Channel
 from onetruth.errors import OnetruthError
 from onetruth.monitor import messages
-from onetruth.monitor.messages import Alert
+from onetruth.monitor.messages import Alert, Event
 
 PAUSES = (1.0, 4.0)
 TIMEOUT_SECONDS = 10.0
@@ -29,9 +30,17 @@ class Undelivered(OnetruthError):
 
 def send(channel: Channel, alert: Alert, address: str | None) -> None:
     """`address` is the owner's email."""
+    _with_retries(lambda: _mail(channel, alert, address) if channel.kind == "smtp" else _post(channel, alert))
+
+
+def send_event(channel: Channel, event: Event) -> None:
+    _with_retries(lambda: _post(channel, event))
+
+
+def _with_retries(attempt: Callable[[], None]) -> None:
     for pause in (*PAUSES, None):
         try:
-            return _mail(channel, alert, address) if channel.kind == "smtp" else _post(channel, alert)
+            return attempt()
         except Undelivered as error:
             if pause is None or not error.may_pass or error.pause > _LONGEST_PAUSE:
                 raise
@@ -46,14 +55,14 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
         return None
 
 
-def _post(channel: Channel, alert: Alert) -> None:
+def _post(channel: Channel, alert: Alert | Event) -> None:
     url, headers = (
         channel.url or _secret(channel.url_env),
         {"Content-Type": "application/json", "User-Agent": "onetruth"},
     )
     try:
-        if channel.kind == "webhook":
-            body = json.dumps(messages.webhook_body(alert)).encode()
+        if isinstance(alert, Event) or channel.kind == "webhook":
+            body = json.dumps(alert.body if isinstance(alert, Event) else messages.webhook_body(alert)).encode()
             headers |= messages.signed_headers(alert, body, _secret(channel.secret_env), int(time.time()))
         elif channel.kind == "slack":
             body = json.dumps(messages.slack_body(alert)).encode()

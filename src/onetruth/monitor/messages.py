@@ -39,6 +39,14 @@ class Alert:
         return "\n\n".join(map(_in_full, self.incidents))
 
 
+@dataclass(frozen=True)
+class Event:
+    """Something other than an incident, which only a webhook is told."""
+
+    id: str
+    body: dict[str, Any]
+
+
 def webhook_body(alert: Alert) -> dict[str, Any]:
     event = "digest" if alert.is_digest else "opened" if alert.incidents[0].status == "open" else "closed"
     listed = [each.model_dump(mode="json", exclude={"told"}) for each in alert.incidents]
@@ -46,7 +54,7 @@ def webhook_body(alert: Alert) -> dict[str, Any]:
     return {"type": f"incident.{event}", "timestamp": alert.at.isoformat(), "data": data}
 
 
-def signed_headers(alert: Alert, body: bytes, secret: str, sent_at: int) -> dict[str, str]:
+def signed_headers(alert: Alert | Event, body: bytes, secret: str, sent_at: int) -> dict[str, str]:
     """As the Standard Webhooks specification has them."""
     key = base64.b64decode(secret.removeprefix("whsec_") + "==") if secret.startswith("whsec_") else secret.encode()
     signature = hmac.digest(key, f"{alert.id}.{sent_at}.".encode() + body, hashlib.sha256)

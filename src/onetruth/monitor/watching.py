@@ -15,6 +15,7 @@ from onetruth.monitor.anomalies import Anomaly, find_anomalies
 from onetruth.monitor.blindness import remember_routes, report_blindness
 from onetruth.monitor.incidents import accept, follow, recall, remember
 from onetruth.monitor.scene import Scene, looking
+from onetruth.monitor.tag_changes import tell_tag_changes
 from onetruth.pipeline.events import project_name
 from onetruth.state.documents import Documents
 from onetruth.state.incidents import Incident, incidents
@@ -72,6 +73,7 @@ def _look(lake: Lake, records: Documents[Incident], accepted: Sequence[int], now
         changes = follow(scene, found)
         alerter = Alerter(project_name(lake.project), settings, scene.decisions.owners, scene.now)
         alerts = alerter.deliver(records)
+        untold = tell_tag_changes(scene, project_name(lake.project))
         _tidy(scene)
         standing = [incident for incident in records.all().values() if incident.status == "open"]
         return Watched(
@@ -84,7 +86,7 @@ def _look(lake: Lake, records: Documents[Incident], accepted: Sequence[int], now
             too_short=search.too_short,
             baseline_days=settings.baseline_days,
             alerts=alerts,
-            notices=alerter.notices,
+            notices=alerter.notices + untold,
         )
 
 
