@@ -112,7 +112,7 @@ def test_tier_3_waits_for_the_digest(shop, web):
     for days in (6.9, 7.9):
         look(shop, days)
     assert heard(web) == [("/rest", "incident.digest")]
-    with pytest.raises(UsageError, match="Only an anomaly or a drift"):
+    with pytest.raises(UsageError, match="Only an anomaly, a drift or a gap"):
         look(shop, 8, accept=[stale.id])
 
 
