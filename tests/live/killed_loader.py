@@ -13,7 +13,8 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
-import duckdb  # noqa: F401  (imported once, for all the loaders)
+import duckdb  # noqa: F401
+import pyarrow as pa
 
 from onetruth.config.governance import load_governance
 from onetruth.engines.duckdb.database import Database
@@ -67,6 +68,7 @@ def load(project, steps):
 if __name__ == "__main__":
     root, rng, codes = Path(sys.argv[1]), random.Random(int(sys.argv[2])), []
     (SOURCE,) = load_governance(root).decisions.sources
+    pa.array([0])  # what it imports on first use is imported once, for all the loaders
     for kill in range(int(sys.argv[3])):
         # The first ones die ever later in the first copy.
         steps = 5 + 2 * kill if kill < 9 else rng.randint(1, 40)

@@ -13,6 +13,7 @@ import pytest
 from captured import Captured
 from postgres_server import PASSWORD, postgres
 
+from onetruth.cli.run_text import refusal
 from onetruth.errors import SourceError, UsageError
 from onetruth.ingest.databases import capture, chunks
 from onetruth.lake.store import Lake
@@ -280,6 +281,18 @@ def test_a_table_that_cannot_be_captured_is_left_as_it_was(crm):
     crm.db.execute("update people set name = 'still possible'")
 
 
+def test_a_generated_column_in_the_identity_never_stops_the_tables_updates(crm):
+    crm.db.execute("create table people (id int primary key, twice int generated always as (id * 2) stored)")
+    crm.follow()
+    crm.db.execute("alter table people replica identity full; insert into people values (1)")
+    crm.land()
+    crm.db.execute("update people set id = 2")
+    if crm.db.info.server_version < 180000:
+        assert crm.land() == [[2]]
+    else:
+        assert "generated column" in crm.error
+
+
 def test_a_role_that_owns_nothing_uses_an_administrators_publication(crm, monkeypatch):
     crm.db.execute(
         "create table people (id int primary key); create table other (id int primary key);"
@@ -302,14 +315,12 @@ def test_a_source_that_is_down_stops_no_other_and_shows_no_secret(people, monkey
     people.source("shop.orders", {"id": "bigint"})
     people.write("landing/orders/1.csv", "id\n1\n")
     monkeypatch.setenv("CRM_URL", people.url.replace(PASSWORD, "not-the-password"))
-    done = people.call("run", "--json")
-    result = json.loads(done.stdout)
-    assert (done.returncode, result["status"]) == (1, "published")
-    assert "crm.people cannot be reached after 2 tries" in result["error"]
+    result = people.publish()
+    assert "crm.people cannot be reached after 2 tries" in refusal(result)
     assert people.column("select id from silver.shop__orders") == [1]
     kept = b"".join(file.read_bytes() for file in people.root.rglob("*") if file.is_file())
     for secret in (PASSWORD, "not-the-password"):
-        assert secret not in done.stdout + done.stderr
+        assert secret not in result.model_dump_json()
         assert secret.encode() not in kept
 
 

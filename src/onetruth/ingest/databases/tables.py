@@ -52,6 +52,11 @@ select array[c.relfilenode::bigint, attached],
     and case c.relreplident when 'd' then indisprimary when 'i' then indisreplident end) @> %(key)s::text[], false),
     c.relkind = 'p' or (c.relkind = 'r' and c.relpersistence = 'p')
 from pg_class as c join tree using (oid) order by c.oid"""
+_GENERATED = f"""{_TREE}
+select from pg_class as c join tree using (oid) join pg_attribute as a on a.attrelid = c.oid
+where attgenerated <> '' and not attisdropped and (c.relreplident = 'f' or exists (select from pg_index
+    where indrelid = c.oid and attnum = any(indkey)
+    and case c.relreplident when 'd' then indisprimary when 'i' then indisreplident end))"""
 
 
 class Field(Value):
@@ -169,6 +174,11 @@ def check_key(reach: Reach, connection: Connection, shape: Shape, key: Sequence[
         raise reach.error(
             f"has the key ({', '.join(key)}), which PostgreSQL does not log for a delete. Choose the primary key, or "
             f"run{' for each partition too' * shape.is_partitioned}: alter table {shape.name} replica identity full"
+        )
+    if connection.info.server_version >= 180000 and connection.execute(_GENERATED, {"oid": shape.oid}).rowcount:
+        raise reach.error(
+            f"has a generated column in the replica identity of {shape.name}, so PostgreSQL would refuse its updates "
+            "once it is published. Use an index without one as the identity, or kind: database."
         )
 
 
