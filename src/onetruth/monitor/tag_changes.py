@@ -14,8 +14,8 @@ Tags = Mapping[str, Mapping[str, tuple[str, ...]]]
 
 
 class _Heard(Value):
-    events: int = 0
-    tags: Tags = {}
+    events: int
+    tags: Tags
 
 
 def tell_tag_changes(scene: Scene, project: str) -> list[str]:
@@ -27,7 +27,7 @@ def tell_tag_changes(scene: Scene, project: str) -> list[str]:
     tags = {name: {column.name: column.tags for column in each.columns if column.tags} for name, each in assets.items()}
     records = Documents(scene.lake.state, "tags_heard", _Heard)
     for channel in (channel for channel in settings.channels if channel.name in settings.tag_channels):
-        heard = records.get(channel.name) or _Heard()
+        heard = records.get(channel.name) or _Heard(events=0, tags={})
         if changes := list(_changes(heard.tags, tags)):
             data = {"project": project, "release": scene.release and scene.release.id, "changes": changes}
             body = {"type": "tags.changed", "timestamp": scene.now.isoformat(), "data": data}

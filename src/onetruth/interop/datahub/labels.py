@@ -47,6 +47,8 @@ def propose_labels(edit: Edit, catalog: Catalog, said: Said, tags: TagNames) -> 
     for term in said.terms:
         if not labelling.tag_of(term):
             labelling.attribute(term)
+    if not any(label.owner or label.steward or label.tags or label.terms for label in said.labels):
+        said.notices.append("The file gives no table or column an owner, a term or a tag.")
     for label in sorted(said.labels, key=lambda label: label.column is None):
         labelling.add(label)
     return [*said.notices, *(f"{why}: {listed(names)}." for why, names in labelling.left_out.items())]
@@ -65,7 +67,7 @@ class _Labelling:
             if label.table[-2:-1] != ("external",):
                 self.left_out["No asset is the table"].append(".".join(label.table))
             return
-        tags = [*self._known(label.tags), *filter(None, map(self.tag_of, label.terms))]
+        tags: list[Tag] = [*self._known(label.tags), *filter(None, map(self.tag_of, label.terms))]
         terms = [term for term in label.terms if not self.tag_of(term)]
         if label.column is not None:
             self._add_to_column(asset, label.column, tags, terms)

@@ -191,7 +191,7 @@ class _Export:
             known = [names[column.lower()] for column in columns if column.lower() in names]
             about = description or " ".join((kind, ", ".join(known))).strip()
             info = {"type": "CUSTOM", "customAssertion": custom, "description": about, "source": {"type": "EXTERNAL"}}
-            aspects = {"assertionInfo": info, "dataPlatformInstance": {"platform": PLATFORM}}
+            aspects: dict[str, Json] = {"assertionInfo": info, "dataPlatformInstance": {"platform": PLATFORM}}
             yield Entity(urn("assertion", digest(self._urn(asset.name), name)), aspects)
 
     def _urn(self, asset: str) -> str:

@@ -59,7 +59,7 @@ def _of_metric(rule: Rule, column: str | None, columns: Mapping[str, str]) -> En
     check: Entry | None = None
     if metric == "duplicateValues":
         subjects = [columns.get(str(name)) for name in arguments.get("properties", ())] or [column]
-        check = {"kind": "unique"} | ({"columns": subjects} if subjects[1:] else {"column": subjects[0]})
+        check = {"kind": "unique", "columns": subjects} if subjects[1:] else {"kind": "unique", "column": subjects[0]}
         return check if all(subjects) and _allows_none(limits, rule.unit) else None
     if column and metric == "nullValues":
         check = {"kind": "not_null", "column": column}

@@ -143,7 +143,7 @@ class DataSource:
                 return
         scene.left_out["Custom SQL that does not parse was left out"].append(relation.get("name", ""))
 
-    def _column(self, alias: str, name: str, quiet: bool = False) -> set[Read]:
+    def _column(self, alias: str, name: str, *, quiet: bool = False) -> set[Read]:
         found: set[Read] = set()
         relations = self._relations.get(alias, [])
         for each in relations:

@@ -91,6 +91,8 @@ def query_usage(root: Path, catalog: Catalog, file: Path, declare: Sequence[str]
             reader.whole.update(asset for each in found if not each.is_whole for asset in each.assets)
             for asset in read:
                 assets[asset].add(query, (column for column in columns if column[0] == asset))
+    if not total:
+        raise UsageError(f"{file.name} holds no query.")
     notices = [f"Left out, since they do not parse as {chosen}: {unparsed:,} of {counted(total, 'statement')}."] * bool(
         unparsed
     )
@@ -117,7 +119,7 @@ def query_usage(root: Path, catalog: Catalog, file: Path, declare: Sequence[str]
 
 
 def _reads(sql: str, dialect: str, tables: Tables, within: tuple[str, str]) -> list[Reads] | None:
-    if (trees := statements_in(sql, dialect)) is None:
+    if not (trees := statements_in(sql, dialect)):
         return None
     found = []
     for tree in trees:
