@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from onetruth.errors import UsageError
+from onetruth.interop.published import publish
 from onetruth.values import Value
 
 RECORD = "export.json"
@@ -54,16 +55,15 @@ def earlier_record(folder: Path, target: str) -> Record:
     return record
 
 
-def write_bundle(folder: Path, earlier: Record, bundle: Bundle) -> WarehouseExport:
+def write_bundle(root: Path, folder: Path, earlier: Record, bundle: Bundle) -> WarehouseExport:
     files = tuple(bundle.files)
     record = Record(target=earlier.target, files=files, objects=bundle.objects, notices=bundle.notices)
+    # The record goes first, so that a folder which was left half written is still known as ours.
+    texts = {RECORD: record.model_dump_json(indent=2) + "\n", **bundle.files}
+    publish(root, {folder / name: text for name, text in texts.items()}, bundle.notices)
     for stale in (folder / name for name in set(earlier.files) - set(files)):
         if stale.resolve().is_relative_to(folder.resolve()):
             stale.unlink(missing_ok=True)
-    # The record goes first, so that a folder which was left half written is still known as ours.
-    for name, text in {RECORD: record.model_dump_json(indent=2) + "\n", **bundle.files}.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
     return WarehouseExport(
         target=record.target,
         folder=str(folder),

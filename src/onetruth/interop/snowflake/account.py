@@ -1,7 +1,7 @@
 """What the project's assets, roles and users are called in Snowflake."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 
 from onetruth.catalog.model import Asset, CatalogColumn
@@ -33,7 +33,8 @@ class Table:
 
 
 class Account:
-    def __init__(self, policy: Policy, prefix: str, database: str | None) -> None:
+    def __init__(self, policy: Policy, prefix: str, database: str | None, built: Container[str] | None) -> None:
+        """`built` has the dbt nodes whose tables exist, unless all do."""
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,63}", prefix):
             raise UsageError(f'"{prefix}" cannot be a prefix. Use up to 64 letters, digits and _, with a letter first.')
         self.policy, self.decisions, self.prefix = policy, policy.decisions, prefix.upper()
@@ -42,7 +43,7 @@ class Account:
         outside = {share.recipient.lower() for share in self.decisions.shares}
         inside = (user for user in self.decisions.users if user.name.lower() not in outside)
         self.readers = [reader_named(self.decisions, user.name) for user in inside]
-        self.tables = self._tables(database)
+        self.tables = self._tables(database, built)
         roles = [(f"the role {each.name}", self.named(each.name)) for each in self.decisions.roles]
         roles += [(f"the user {each.name}", self.personal(each.name)) for each in self.readers]
         require_distinct([("the operator", self.operator), *roles])
@@ -80,7 +81,7 @@ class Account:
             f"BEGIN\n  IF (NOT (SELECT {self.is_operator})) THEN RAISE refused; END IF;\nEND;\n$$"
         )
 
-    def _tables(self, database: str | None) -> dict[str, Table]:
+    def _tables(self, database: str | None, built: Container[str] | None) -> dict[str, Table]:
         catalog, tables, unknown = self.policy.catalog, {}, []
         is_native = catalog.dialect == "snowflake"
         if not is_native and not database:
@@ -93,7 +94,11 @@ class Account:
         for asset in catalog.assets.values():
             if len(asset.relation) < 2 or asset.same_table_as or asset.kind == "external":
                 continue
-            if not asset.complete or not asset.columns:
+            if (
+                not asset.complete
+                or not asset.columns
+                or (built is not None and asset.node_id not in built and not asset.source)
+            ):
                 unknown.append(asset.name)
                 continue
             parts = tuple(map(str.upper, (database, *asset.relation[-2:]))) if database else asset.relation
@@ -101,7 +106,7 @@ class Account:
             tables[asset.name] = Table(asset, parts, spelled)
         if unknown:
             self.notices.append(
-                f"The columns of {some(unknown)} are not known, so they are neither protected nor granted. "
+                f"Neither protected nor granted, since their tables or columns are not known: {some(unknown)}. "
                 "Build them, run `dbt docs generate`, and export again."
             )
         return tables

@@ -50,7 +50,14 @@ class _Plan:
             if len(naming) != 1 or not self._is_copy(asset, naming[0], set()):
                 unreached.append(f"{asset.name}: {', '.join(column.name for column in personal)}")
         count = ["\nUNION ALL\n".join(counts)] if counts else []
-        yield from (self._account.operator_only(), "SET erased_value = ''", *count, "BEGIN", *changes, "COMMIT")
+        yield from (
+            self._account.operator_only(),
+            "SET erased_value = ''",
+            *count,
+            "BEGIN TRANSACTION",
+            *changes,
+            "COMMIT",
+        )
         if rebuilt:
             yield sql.comment("Now build these again with dbt:\n" + "\n".join(f"  {name}" for name in rebuilt))
         yield sql.comment("Run shares.sql again, for its copies. After that every count should be 0.")

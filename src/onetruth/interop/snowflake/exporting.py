@@ -1,4 +1,4 @@
-"""Puts the Snowflake export together. Its scripts take access away first and give it last, so a failure opens nothing."""
+"""Puts the export together. Its scripts take access away first and give it last, so a failure opens nothing."""
 
 from collections.abc import Iterator
 

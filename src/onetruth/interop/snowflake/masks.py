@@ -63,11 +63,11 @@ class Masks:
         """What follows ALTER TABLE and its name."""
         own = self._account.own
         for column in table.asset.columns:
-            values = {"SENSITIVITY": "+".join(sorted(column.tags))} if column.tags else {}
+            head = f"MODIFY COLUMN {table.spelled[column.name]} SET TAG"
             if treatment := self.treatments.get((table.asset.name, column.name)):
-                values["MASK"] = treatment.value
-            if tags := ", ".join(f"{own(tag)} = {sql.text(value)}" for tag, value in values.items()):
-                yield f"MODIFY COLUMN {table.spelled[column.name]} SET TAG {tags}"
+                yield f"{head} {own('MASK')} = {sql.text(treatment.value)}"
+            if column.tags:
+                yield f"{head} {own('SENSITIVITY')} = {sql.text('+'.join(sorted(column.tags)))}"
 
     def _treatment(self, asset: str, column: CatalogColumn) -> Treatment:
         tags = tuple(sorted(MASKING.intersection(column.tags)))
@@ -77,7 +77,7 @@ class Masks:
 
     def _body(self, kind: str) -> str:
         account, redacted = self._account, stand_in("val", kind, "redact", "")
-        value = f"SYSTEM$GET_TAG_ON_CURRENT_COLUMN({sql.text(account.own('MASK'))})"
+        value = f"SYSTEM$GET_TAG_ON_CURRENT_COLUMN('{account.prefix}.GOVERNANCE.MASK')"
         lines = ["CASE", f"  WHEN {account.is_operator} THEN val"]
         for treatment in sorted(set(self.treatments.values()), key=lambda each: each.value):
             chosen = [f"{value} = {sql.text(treatment.value)}"]
@@ -142,4 +142,4 @@ def stand_in(value: str, kind: str | None, show: MaskKind, key_table: str) -> st
         return f"'***' || CASE WHEN LENGTH({value}) >= 8 THEN RIGHT({value}, 4) ELSE '' END"
     if show == "year" and (kind or "").startswith(("DATE", "TIMESTAMP")):
         return f"CAST(DATE_TRUNC('YEAR', {value}) AS {kind})"
-    return "'***'" if kind == "VARCHAR" and show != "null" else f"CAST(NULL AS {kind or 'VARCHAR'})"
+    return "'***'" if kind == "VARCHAR" and show != "null" else "NULL"

@@ -54,7 +54,8 @@ def _copy(account: Account, share: Share, offer: Offer, table: Table) -> str:
             if mask
             else f"held.{name}"
         )
-        values.append(f"{value} AS {name}")
+        # A bare NULL would lose the column's type.
+        values.append(f"CASE WHEN FALSE THEN held.{name} END AS {name}" if value == "NULL" else f"{value} AS {name}")
     sight = account.policy.sight(reader_named(account.decisions, share.recipient), offer.asset)
     filters = (
         sql.among(f"CAST(held.{table.spelled[column]} AS VARCHAR)", each.values)

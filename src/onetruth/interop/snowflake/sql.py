@@ -39,9 +39,9 @@ def name(*parts: str) -> str:
 
 
 def text(value: str) -> str:
-    # Snowflake's command-line clients fill in &name and <% name %>, also inside quotes.
+    # Snowflake's command-line clients fill in &name, <% name %> and {{ name }}, also inside quotes.
     escaped = value.replace("\\", "\\\\").replace("'", "''").replace("<%", "<\\x25")
-    return "'" + re.sub(r"[\x00-\x1f&]", lambda found: f"\\x{ord(found[0]):02x}", escaped) + "'"
+    return "'" + re.sub(r"[\x00-\x1f&{]", lambda found: f"\\x{ord(found[0]):02x}", escaped) + "'"
 
 
 def word(value: str) -> str:

@@ -17,7 +17,8 @@ def warehouses(account: Account, rates: Rates) -> Iterator[str]:
             credits = max(1, math.floor(round(budget.monthly / rates.engine_hour, 6)))
             percent = round(budget.warn_at * 100)
             warning = f"ON {percent} PERCENT DO NOTIFY " if 0 < percent < 100 else ""
-            yield f"ALTER RESOURCE MONITOR {name} SET CREDIT_QUOTA = {credits} TRIGGERS {warning}ON 100 PERCENT DO SUSPEND"
+            triggers = f"TRIGGERS {warning}ON 100 PERCENT DO SUSPEND"
+            yield f"ALTER RESOURCE MONITOR {name} SET CREDIT_QUOTA = {credits} {triggers}"
         elif budget:
             account.notices.append(f"The monitor of {workload.name} has no quota: its budget needs rates.engine_hour.")
         yield (

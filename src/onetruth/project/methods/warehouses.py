@@ -33,9 +33,9 @@ class Warehouses(Base):
 
         folder = self._file(output)
         earlier = earlier_record(folder, "snowflake")
-        account = Account(self._policy_to_export(artifacts, env), prefix, database)
+        account = Account(self._policy_to_export(artifacts, env), prefix, database, self._built_nodes(artifacts))
         bundle = snowflake_bundle(account, load_settings(self.root).rates, build_role, earlier)
-        return write_bundle(folder, earlier, bundle)
+        return write_bundle(self.root, folder, earlier, bundle)
 
     @command
     def export_bigquery(
@@ -48,7 +48,20 @@ class Warehouses(Base):
         folder = self._file(output)
         earlier = earlier_record(folder, "bigquery")
         bundle = bigquery_bundle(self._policy_to_export(artifacts, env), datetime.now(UTC).date())
-        return write_bundle(folder, earlier, bundle)
+        return write_bundle(self.root, folder, earlier, bundle)
+
+    def _built_nodes(self, artifacts: Folder | None) -> set[str] | None:
+        """A Catalog also has the columns of a model that was never built, if its SQL tells them."""
+        from onetruth.artifacts.warehouse import read_warehouse
+        from onetruth.config.settings import load_settings
+
+        if not (folder := artifacts or load_settings(self.root).artifacts):
+            return None
+        file = self.root / folder / "catalog.json"
+        if not file.is_file():
+            raise ConfigError(f"{file.parent}: has no catalog.json, which names the columns. Run: dbt docs generate")
+        found = read_warehouse(file)
+        return {*found.nodes, *found.sources}
 
     def _policy_to_export(self, artifacts: Folder | None, env: str | None) -> Policy:
         from onetruth.catalog.policy.sight import Policy
