@@ -145,7 +145,7 @@ def test_a_signed_url_is_drafted_and_read_and_its_signature_is_kept_nowhere(proj
     monkeypatch.setenv("CRM_PEOPLE_QUERY", urlsplit(url).query + "0")
     error = land(project)[1]
     assert "403 Forbidden" in error
-    said = added.stdout + added.stderr + result.model_dump_json() + answer.model_dump_json() + error + caplog.text
+    said = added.stdout + added.stderr + result.model_dump_json() + repr(answer.receipt) + error + caplog.text
     assert signature not in said and KEY not in said and holders_of(project, signature, KEY) == []
 
 

@@ -65,10 +65,12 @@ class Job:
 
 def _run(lake: Lake, name: str) -> list[Event]:
     from onetruth.config.governance import load_governance
+    from onetruth.lake.tables import warm_up
     from onetruth.pipeline.context import Request
     from onetruth.pipeline.run import run
     from onetruth.pipeline.scheduled import for_pipeline
 
+    warm_up()  # before the locks, under which landing would wait for it
     result = run(
         lake, for_pipeline(Request(lands=False), load_governance(lake.project).decisions, name), lambda _: None
     )
