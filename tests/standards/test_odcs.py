@@ -96,6 +96,15 @@ def test_an_export_is_valid_and_promises_what_is_checked(shop, project):
     }
 
 
+def test_a_key_is_promised_only_where_it_is_held_unique(built_shop, tmp_path):
+    def key(asset):
+        (name,) = built_shop.export_odcs(asset, output=tmp_path).files
+        return [each.name for each in valid(tmp_path / name).schema_[0].properties if each.primaryKey or each.unique]
+
+    assert (key("gold.sales"), key("silver.web__orders")) == (["order_id"], ["order_id"])
+    assert key("people_history") == []
+
+
 def test_an_imported_contract_types_masks_and_blocks(project):
     valid(file := project.write("in.yaml", CONTRACT))
     proposed = project.import_odcs(file, "post")

@@ -1,4 +1,4 @@
-"""What kind of value a warehouse's type holds, and which columns never hold NULL."""
+"""What kind of value a warehouse's type holds, and what a table's columns are held to."""
 
 import re
 from typing import Literal
@@ -36,3 +36,11 @@ def never_null(asset: Asset) -> set[str]:
     checked = (check.subjects for check in asset.checks if check.kind == "not_null" and always_holds(check))
     tested = (test.columns for test in asset.tests if test.kind == "not_null" and test.severity.lower() == "error")
     return {name.lower() for names in (*checked, *tested, asset.key if asset.source else ()) for name in names}
+
+
+def held_key(asset: Asset) -> list[str]:
+    """Its key in lower case, if that is held to be unique. dbt's `unique_key` alone may be a day or a snapshot's."""
+    key = [name.lower() for name in asset.key]
+    checked = (check.subjects for check in asset.checks if check.kind == "unique" and always_holds(check))
+    tested = (test.columns for test in asset.tests if "unique" in test.kind and test.severity.lower() == "error")
+    return key if asset.source or any(set(map(str.lower, names)) == set(key) for names in (*checked, *tested)) else []

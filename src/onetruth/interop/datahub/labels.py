@@ -67,7 +67,7 @@ class _Labelling:
             if label.table[-2:-1] != ("external",):
                 self.left_out["No asset is the table"].append(".".join(label.table))
             return
-        tags: list[Tag] = [*self._known(label.tags), *filter(None, map(self.tag_of, label.terms))]
+        tags: list[Tag] = [*self._known(label.tags), *(tag for term in label.terms if (tag := self.tag_of(term)))]
         terms = [term for term in label.terms if not self.tag_of(term)]
         if label.column is not None:
             self._add_to_column(asset, label.column, tags, terms)

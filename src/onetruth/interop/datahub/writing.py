@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from onetruth.catalog.model import Asset, Catalog, CatalogColumn
 from onetruth.config.governance import Decisions
-from onetruth.interop.column_kinds import kind_of, never_null
+from onetruth.interop.column_kinds import held_key, kind_of, never_null
 from onetruth.interop.datahub.urns import PLATFORM, dataset_urn, field_urn, owner_urn, urn
 from onetruth.interop.foreign_keys import ForeignKey, foreign_keys
 from onetruth.interop.proposing.tags import TAGS
@@ -123,7 +123,7 @@ class _Export:
         return Entity(self._urn(asset.name), aspects)
 
     def _schema(self, asset: Asset) -> Json:
-        required, key = never_null(asset), set(map(str.lower, asset.key))
+        required, key = never_null(asset), set(held_key(asset))
         keys = [
             {
                 "name": each.name,

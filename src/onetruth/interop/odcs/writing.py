@@ -13,7 +13,7 @@ from onetruth.config.checks import Check
 from onetruth.config.governance import Decisions
 from onetruth.config.labels import Tag
 from onetruth.errors import UsageError
-from onetruth.interop.column_kinds import always_holds, kind_of, never_null
+from onetruth.interop.column_kinds import always_holds, held_key, kind_of, never_null
 from onetruth.interop.foreign_keys import End, ForeignKey, foreign_keys
 
 Json = dict[str, Any]
@@ -98,7 +98,7 @@ def _table(asset: Asset, keys: Sequence[ForeignKey]) -> Json:
 
 
 def _property(asset: Asset, column: CatalogColumn, required: set[str], rules: list[Json]) -> Json:
-    name, key = column.name.lower(), [part.lower() for part in asset.key]
+    name, key = column.name.lower(), held_key(asset)
     return _filled(
         id=_id(column.name),
         name=column.name,
