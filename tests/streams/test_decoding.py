@@ -142,6 +142,11 @@ def test_debezium_json_is_read_by_the_schema_that_it_carries(spacing):
     [
         ({"op": "u", "before": {"text": "long"}, "after": {"text": UNAVAILABLE}}, '{"text":"long"}'),
         ({"op": "u", "before": None, "after": {"text": UNAVAILABLE}}, "lacks an unchanged large value"),
+        ({"op": "c", "before": None, "after": {"text": UNAVAILABLE}}, "lacks an unchanged large value"),
+        ({"op": "u", "after": {"numbers": list(UNAVAILABLE.encode())}}, "lacks an unchanged large value"),
+        ({"op": "u", "after": {"uuids": ["b68a35a7-17ad-35b3-af2a-ae46edb4545a"]}}, "lacks an unchanged large value"),
+        ({"op": "u", "after": {"pairs": {UNAVAILABLE: UNAVAILABLE}}}, "lacks an unchanged large value"),
+        ({"op": "u", "after": {"numbers": [95, 95], "pairs": {}}}, '{"numbers":[95,95],"pairs":{}}'),
         ({"op": "t", "before": None, "after": None}, "is a TRUNCATE"),
         ({"op": "t", "source": {}}, "is a TRUNCATE"),
         ({"op": "d", "before": None, "after": None}, "is a Debezium delete that names no row"),

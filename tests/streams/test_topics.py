@@ -157,6 +157,16 @@ def test_debezium_events_give_the_table(stream):
     ]
 
 
+def test_a_debezium_truncate_is_an_incident(stream):
+    stream.declare(ORDERS, {"envelope": "debezium"}, **MERGE)
+    stream.send({"op": "c", "after": {"id": 1, "amount": 1}}, {"op": "t", "source": {}})
+    words = "the TRUNCATE at offset 1 of partition 0 is not applied, so Silver keeps the older rows"
+    assert f"shop.orders differs from its table: {words}." in stream.publish().warnings
+    (incident,) = stream.monitor().incidents
+    assert (incident.kind, incident.asset, incident.findings) == ("gap", "silver.shop__orders", (words,))
+    assert stream.monitor(accept=[incident.id]).incidents == []
+
+
 def test_messages_lost_to_retention_are_an_incident_until_it_is_accepted(stream):
     stream.declare(ORDERS)
     stream.send({"id": 0, "amount": 0})

@@ -28,7 +28,7 @@ class Gap(Value):
 
 
 class Loss(Value):
-    """Changes of a captured table that its slot could no longer give."""
+    """Changes of a table that its slot could no longer give, or that a topic told of and Silver does not show."""
 
     in_words: str
     found_at: datetime
@@ -38,7 +38,7 @@ class TopicCheckpoint(Value):
     topic: str
     generation: int
     positions: Mapping[int, Position] = {}
-    gaps: tuple[Gap, ...] = ()
+    gaps: tuple[Gap | Loss, ...] = ()
     decoding: str
     schemas: str
     """Hashes of the settings and of the schemas under which the batches were decoded."""

@@ -1,10 +1,24 @@
 """Takes the row out of a Debezium change event."""
 
+from base64 import b64encode
+from hashlib import md5
 from typing import Any
+from uuid import UUID
 
 UNAVAILABLE = "__debezium_unavailable_value"
+TRUNCATE = "is a TRUNCATE, which is not applied"
+
+_BYTES = UNAVAILABLE.encode()
 # In a binary column, the JSON converter writes the placeholder in Base64.
-_PLACEHOLDERS = (UNAVAILABLE, UNAVAILABLE.encode(), "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==", [UNAVAILABLE])
+_SINGLE = (UNAVAILABLE, _BYTES, b64encode(_BYTES).decode())
+_UUID = str(UUID(bytes=md5(_BYTES, usedforsecurity=False).digest(), version=3))
+_PLACEHOLDERS = (
+    *_SINGLE,
+    *([each] for each in (*_SINGLE, _UUID)),  # in an array
+    list(_BYTES),  # in an array of integers
+    {UNAVAILABLE: UNAVAILABLE},  # in an hstore, as a map and as JSON
+    f'{{"{UNAVAILABLE}":"{UNAVAILABLE}"}}',
+)
 
 
 def is_event(value: Any) -> bool:
@@ -18,7 +32,7 @@ def change_in(event: Any, key: Any) -> tuple[str, Any]:
     operation, before, after = event["op"], event.get("before"), event.get("after")
     if operation == "t":
         # It has no key, so it has no place in the order of the other partitions.
-        raise ValueError("is a TRUNCATE, which is not applied")
+        raise ValueError(TRUNCATE)
     if operation == "d":
         # Without REPLICA IDENTITY FULL, `before` has made-up zeros and empty texts beside the key.
         row = (before if isinstance(before, dict) else {}) | (key if isinstance(key, dict) else {})
@@ -27,7 +41,7 @@ def change_in(event: Any, key: Any) -> tuple[str, Any]:
         return "delete", row
     if operation not in ("c", "r", "u") or not isinstance(after, dict):
         raise ValueError("is a Debezium event that holds no row")
-    if operation == "u":
+    if operation != "r":  # an update of the key comes as a delete and a create
         after = {name: _available(name, value, before) for name, value in after.items()}
     return {"c": "insert", "r": "read", "u": "update"}[operation], after
 

@@ -9,12 +9,12 @@ from onetruth.ingest.kafka.fields import with_recent_fields
 from onetruth.ingest.kafka.reader import TopicDown, TopicReader, TopicReplaced
 from onetruth.ingest.kafka.registry import RegistryDown
 from onetruth.ingest.kafka.rereading import decode_again
-from onetruth.ingest.kafka.rows import MESSAGE_COLUMNS, label_of, message_rows, whole_records
+from onetruth.ingest.kafka.rows import MESSAGE_COLUMNS, label_of, message_rows, truncates_in, whole_records
 from onetruth.ingest.live.feed import Feed, Records
 from onetruth.ingest.live.reaching import Reach
 from onetruth.lake.messages import keep_schemas
 from onetruth.state.batches import batch_before
-from onetruth.state.streams import Gap, TopicCheckpoint
+from onetruth.state.streams import Gap, Loss, TopicCheckpoint
 from onetruth.values import digest
 
 MOST_MESSAGES, MOST_BYTES = 50_000, 16 * 2**20
@@ -63,7 +63,7 @@ class TopicFollower:
             self.close()  # another process has landed some
         reader = self._reader = self._reader or open_reader(topic, self._reach)
         reader.positions.update(checkpoint.positions)
-        gaps = reader.look(topic.start)
+        gaps: list[Gap | Loss] = [*reader.look(topic.start)]
         while True:
             read = reader.read(MOST_MESSAGES, MOST_BYTES)
             if read.messages:
@@ -73,20 +73,23 @@ class TopicFollower:
                 batch = feed.add(Records(rows, label_of(topic.topic, rows), system=MESSAGE_COLUMNS))
                 before = batch_before(intake.lake.state, batch)
                 feed.staged[-1] = with_recent_fields(self._source, batch, before, whole_records(rows))
+                gaps += truncates_in(rows)
             checkpoint = self._commit(intake, feed, checkpoint, reader, [*gaps, *read.gaps])
             if reader.is_caught_up or intake.turn_is_over:
                 return
             gaps = []
 
     def _commit(
-        self, intake: Intake, feed: Feed, before: TopicCheckpoint, reader: TopicReader, gaps: list[Gap]
+        self, intake: Intake, feed: Feed, before: TopicCheckpoint, reader: TopicReader, gaps: list[Gap | Loss]
     ) -> TopicCheckpoint:
         now = before.model_copy(
             update={"positions": dict(reader.positions), "gaps": (*before.gaps, *gaps)[-_MOST_GAPS:]}
         )
         if now != before:
             feed.commit(now.model_dump(mode="json"))
-            intake.warnings.extend(f"{self._source.name} has lost messages: {gap.in_words}." for gap in gaps)
+            for gap in gaps:
+                what = "has lost messages" if isinstance(gap, Gap) else "differs from its table"
+                intake.warnings.append(f"{self._source.name} {what}: {gap.in_words}.")
             if self._topic.group:
                 reader.acknowledge()
         return now

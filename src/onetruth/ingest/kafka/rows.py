@@ -1,6 +1,7 @@
 """Lays messages out as Bronze rows."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -8,7 +9,9 @@ import pyarrow.compute as pc
 
 from onetruth.engines.columns import Column
 from onetruth.ingest.bronze import OPERATION
+from onetruth.ingest.kafka.debezium import TRUNCATE
 from onetruth.ingest.kafka.decoding import Decoded, Decoder, headers_text
+from onetruth.state.streams import Loss
 
 if TYPE_CHECKING:
     from confluent_kafka import Message
@@ -56,6 +59,13 @@ def whole_records(rows: pa.Table) -> int:
     """A delete has only its key."""
     is_row = pc.fill_null(pc.not_equal(rows["_op"], "delete"), True)
     return int(pc.sum(pc.and_(is_row, rows["fault"].is_null())).as_py())
+
+
+def truncates_in(rows: pa.Table) -> list[Loss]:
+    """One dead letter among a thousand rows blocks nothing, though this one makes the whole table wrong."""
+    found = rows.select(["_partition", "_offset"]).filter(pc.equal(rows["fault"], TRUNCATE))
+    words = "the TRUNCATE at offset {_offset} of partition {_partition} is not applied, so Silver keeps the older rows"
+    return [Loss(in_words=words.format(**place), found_at=datetime.now(UTC)) for place in found.to_pylist()]
 
 
 def label_of(topic: str, rows: pa.Table) -> str:
