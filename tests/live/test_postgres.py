@@ -265,6 +265,30 @@ def test_lag_a_fresh_copy_and_teardown(people):
     assert people.ask("select 1 from pg_replication_slots union select 1 from pg_publication") == []
 
 
+def test_a_slot_that_is_left_behind_is_told_until_it_is_forgotten(people, monkeypatch):
+    (people.root / CONTRACT).unlink()
+    people.model("one", "select 1 as n")
+    (warning,) = people.publish().warnings
+    assert warning.endswith("onetruth source teardown crm.people")
+    assert [(each.kind, each.findings) for each in people.monitor().incidents] == [("slot", (warning,))]
+    monkeypatch.delenv("CRM_URL")
+    with pytest.raises(SourceError, match="add --forget"):
+        people.source_teardown("crm.people")
+    forgotten = people.source_teardown("crm.people", forget=True).forgotten
+    assert people.ask("select slot_name from pg_replication_slots") == [[forgotten]]
+    assert people.monitor().incidents == []
+
+
+def test_another_kind_does_not_lose_track_of_the_slot(people):
+    people.edit(CONTRACT, "postgres", "database")
+    assert people.land() is None and "onetruth source teardown crm.people" in people.error
+    assert [each.status for each in people.source_status().sources] == ["orphaned"]
+    people.source_teardown("crm.people")
+    assert people.ask("select 1 from pg_replication_slots") == []
+    people.db.execute("delete from people where id = 2")
+    assert people.land() == table(people)
+
+
 def test_a_table_that_cannot_be_captured_is_left_as_it_was(crm):
     crm.db.execute("create table people (id int unique, name text); create view names as select name from people")
     with pytest.raises(SourceError, match=r"alter table public\.people replica identity full"):

@@ -61,7 +61,7 @@ def batches_text(found: Batches) -> RenderableType:
 def needing_care(found: TableStatuses) -> str | None:
     advice = {
         "slot_lost": "{0} has lost its slot. The next run copies its table afresh.",
-        "orphaned": "{0} has left governance/, but its slot fills the server's disk: onetruth source teardown {0}",
+        "orphaned": "{0} is not captured any more, but its slot fills the server's disk: onetruth source teardown {0}",
     }
     lost = (advice[each.status].format(each.source) for each in found.sources if each.status in advice)
     return "\n".join([*lost, *filter(None, (each.error for each in found.sources))]) or None
@@ -92,6 +92,8 @@ def teardown_text(done: TornDown) -> RenderableType:
     dropped = (
         f"Dropped the {' and the '.join(done.dropped)}." if done.dropped else "The server had nothing left to drop."
     )
+    if done.forgotten:
+        dropped = f"Forgot the slot {done.forgotten}. If its server comes back, drop it and its publication there."
     again = [text(f"Take {done.source} out of governance/, or the next run starts it again.", indent=2)]
     return Group(text(("✓ ", "green"), dropped), *again * done.is_declared)
 

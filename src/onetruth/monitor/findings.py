@@ -17,6 +17,7 @@ from onetruth.quality.drift import schema_of_asset, schema_of_batch
 from onetruth.quality.planning import upstream
 from onetruth.quality.schemas import Schema
 from onetruth.state.batches import ledger
+from onetruth.state.checkpoints import orphaned_slots
 from onetruth.state.incidents import Kind
 from onetruth.state.pipelines import Standing, standings, troubles
 from onetruth.state.streams import gaps_by_source
@@ -88,6 +89,12 @@ def gaps(scene: Scene, accepted: Mapping[str, datetime]) -> Iterator[Finding]:
         for gap in found.get(source.name, ()):
             if source.silver not in accepted or gap.found_at > accepted[source.silver]:
                 yield Finding("gap", source.silver, "error", gap.in_words)
+
+
+def slots(scene: Scene) -> Iterator[Finding]:
+    captured = {source.name for source in scene.sources if source.postgres}
+    for name, words in orphaned_slots(scene.lake.state, captured).items():
+        yield Finding("slot", f"source.{name}", "error", words, tier=2)
 
 
 def watch_troubles(scene: Scene) -> Iterator[Finding]:

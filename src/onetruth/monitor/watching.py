@@ -67,6 +67,7 @@ def _look(lake: Lake, records: Documents[Incident], accepted: Sequence[int], now
             *findings.lagging(scene),
             *findings.watch_troubles(scene),
             *findings.gaps(scene, memory.gaps_accepted),
+            *findings.slots(scene),
             *findings.first_anomalies(scene, search.anomalies),
             *findings.drifts(scene, memory.drift_accepted),
         )

@@ -13,6 +13,7 @@ from onetruth.ingest.landing import Landing
 from onetruth.pipeline.context import Context
 from onetruth.pipeline.modelling import describe_bronze, with_relationships
 from onetruth.state import releases
+from onetruth.state.checkpoints import orphaned_slots
 from onetruth.state.records import PRODUCTION, Asset, Batch, Contents
 
 
@@ -34,6 +35,8 @@ def land(context: Context) -> tuple[list[Batch], list[Supply]]:
             if new := _land(context, source):
                 context.intake.spend({source.bronze: perf_counter() - started})
                 landed += new
+        captured = {source.name for source in sources if source.postgres}
+        context.intake.warnings.extend(orphaned_slots(context.lake.state, captured).values())
         describe_bronze(context)
         if landed:
             from onetruth.pipeline.observing import observe_deliveries

@@ -8,7 +8,7 @@ from onetruth.state.database import State
 from onetruth.state.documents import Documents
 from onetruth.values import Value
 
-Kind = Literal["blocked", "check", "freshness", "anomaly", "drift", "lag", "watch", "gap", "config"]
+Kind = Literal["blocked", "check", "freshness", "anomaly", "drift", "lag", "watch", "gap", "slot", "config"]
 Status = Literal["open", "closed"]
 
 

@@ -103,7 +103,10 @@ def copy(
 
 @source.command()
 def teardown(
-    context: typer.Context, name: Annotated[str, typer.Argument(help="The source.")], as_json: Json = False
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="The source.")],
+    forget: Annotated[bool, typer.Option("--forget", help="Drop nothing, as the server is gone for good.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Drop a PostgreSQL source's replication slot and publication. What has landed stays.
 
@@ -111,7 +114,7 @@ def teardown(
     """
     from onetruth.cli.source_text import teardown_text
 
-    terminal(context).show(terminal(context).project.source_teardown(name), as_json, teardown_text)
+    terminal(context).show(terminal(context).project.source_teardown(name, forget=forget), as_json, teardown_text)
 
 
 @commands.command()

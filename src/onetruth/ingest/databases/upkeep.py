@@ -10,7 +10,7 @@ from onetruth.errors import SourceError, UsageError, suggest
 from onetruth.ingest.live.reaching import Reach
 from onetruth.lake.store import Lake, Progress
 from onetruth.state import batches
-from onetruth.state.checkpoints import Checkpoint, checkpoints
+from onetruth.state.checkpoints import Checkpoint, checkpoints, orphaned_slots
 from onetruth.values import Value
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class TableStatus(Value):
     source: str
     kind: str
     status: Literal["following", "not_started", "copy_due", "slot_lost", "orphaned", "unreachable"]
-    """An orphaned slot's source has left the governance files, and the server still keeps its log."""
+    """An orphaned slot's source is gone or has another kind, and the server still keeps its log."""
     landed_at: datetime | None = None
     cursor: str | None = None
     slot: str | None = None
@@ -45,6 +45,8 @@ class CopyDue(Value):
 class TornDown(Value):
     source: str
     dropped: list[str]
+    forgotten: str | None = None
+    """The name of a slot and publication that were not dropped."""
     is_declared: bool
     """Whether it is still in the governance files, so that the next run would start it again."""
 
@@ -52,10 +54,9 @@ class TornDown(Value):
 def statuses(lake: Lake, sources: Sequence[Source]) -> TableStatuses:
     held = checkpoints(lake.state).all() if lake.exists else {}
     declared = {source.name: source for source in sources if source.kind in TABLE_KINDS}
-    found = [_status(lake, name, source, held.get(name)) for name, source in declared.items()]
-    found += [
-        _status(lake, name, None, at) for name, at in held.items() if at.kind == "postgres" and name not in declared
-    ]
+    orphaned = orphaned_slots(lake.state, {source.name for source in sources if source.postgres}) if held else {}
+    found = [_status(lake, name, source, held.get(name)) for name, source in declared.items() if name not in orphaned]
+    found += [_status(lake, name, None, held[name]) for name in orphaned if name in held]
     return TableStatuses(sources=found)
 
 
@@ -69,16 +70,20 @@ def ask_for_copy(lake: Lake, source: Source, progress: Progress) -> CopyDue:
     return CopyDue(source=source.name)
 
 
-def tear_down(lake: Lake, sources: Sequence[Source], name: str, progress: Progress) -> TornDown:
-    """What has landed stays."""
+def tear_down(lake: Lake, sources: Sequence[Source], name: str, progress: Progress, forget: bool = False) -> TornDown:
+    """What has landed stays. With `forget`, the server is not asked."""
     with lake.writer(progress):
         held = {key: at for key, at in checkpoints(lake.state).all().items() if at.kind == "postgres"}
         if not (key := next((key for key in held if key.lower() == name.lower()), None)):
             raise UsageError(f'No source "{name}" has a replication slot.{suggest(name, held)}')
         source = next((source for source in sources if source.name == key and source.postgres), None)
-        dropped = _with_slot(key, source, held[key], lambda slot: slot.drop())
+        try:
+            dropped = [] if forget else _with_slot(key, source, held[key], lambda slot: slot.drop())
+        except SourceError as error:
+            raise SourceError(f"{error}\nIf its server is gone for good, add --forget.") from None
         checkpoints(lake.state).save({key: None})
-    return TornDown(source=key, dropped=dropped, is_declared=source is not None)
+    forgotten = held[key].position["slot"] if forget else None
+    return TornDown(source=key, dropped=dropped, forgotten=forgotten, is_declared=source is not None)
 
 
 def _status(lake: Lake, name: str, source: Source | None, held: Checkpoint | None) -> TableStatus:

@@ -7,6 +7,7 @@ from onetruth.config.sources import Source
 from onetruth.errors import Refusal, SourceError
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.live.feed import Feed
+from onetruth.state.checkpoints import orphaned_slots
 from onetruth.state.records import Batch
 
 
@@ -34,6 +35,10 @@ def follower_of(source: Source) -> Follower | None:
 
 def poll(intake: Intake, source: Source, follower: Follower) -> list[Batch]:
     """The batches that were committed, also if the source then failed. That goes into `intake.source_errors`."""
+    # The checkpoint of its new kind would take the place of the only record of the slot.
+    if not source.postgres and (orphaned := orphaned_slots(intake.lake.state, ()).get(source.name)):
+        intake.source_errors[source.name] = orphaned
+        return []
     with Feed(intake, source) as feed:
         try:
             follower.poll(intake, feed)

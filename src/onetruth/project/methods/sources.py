@@ -102,12 +102,12 @@ class Sources(Base):
         return ask_for_copy(self._lake(), load_governance(self.root).source(name), self._progress)
 
     @command
-    def source_teardown(self, name: str) -> TornDown:
-        """Drops a PostgreSQL source's replication slot and publication."""
+    def source_teardown(self, name: str, *, forget: bool = False) -> TornDown:
+        """Drops a PostgreSQL source's replication slot and publication. `forget` is for a server that is gone."""
         from onetruth.config.governance import load_governance
         from onetruth.ingest.databases.upkeep import tear_down
 
-        return tear_down(self._lake(), load_governance(self.root).decisions.sources, name, self._progress)
+        return tear_down(self._lake(), load_governance(self.root).decisions.sources, name, self._progress, forget)
 
     @command
     def batches(self, source: str | None = None) -> Batches:
