@@ -45,3 +45,8 @@ def pytest_runtest_makereport(item):
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"{item.nodeid} was skipped, and CI runs every test"
     return report
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Every worker must name the tests alike, and gzip and zip put the time into their bytes."""
+    return argname if isinstance(val, bytes) else None
