@@ -70,7 +70,7 @@ def test_the_macro_swaps_an_id_for_the_golden_one(mastered):
 def test_a_merged_id_leads_to_its_successor(mastered, tmp_path):
     project = mastered.copy(tmp_path / "copy")
     before = {golden(project, "F2"), golden(project, "F3")}
-    project.steward_merge(sorted(before))
+    project.steward_merge(sorted(before), force=True)  # their registrations differ
     project.publish()
     assert {project.graph("company", each).start.id for each in before} == {golden(project, "F2")}
 
