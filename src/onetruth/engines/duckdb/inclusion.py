@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from onetruth.engines.duckdb.quoting import identifier
+from onetruth.engines.duckdb.quoting import asset_table, identifier
 
 
 def profile_query(asset: str, columns: Sequence[str], pairs: Sequence[tuple[str, str]]) -> str:
@@ -13,19 +13,15 @@ def profile_query(asset: str, columns: Sequence[str], pairs: Sequence[tuple[str,
     ]
     for one, other in ((identifier(one), identifier(other)) for one, other in pairs):
         figures.append(f"count(distinct ({one}, {other})) filter (where {one} is not null and {other} is not null)")
-    return f"select {', '.join(['count(*)', *figures])} from {_table(asset)}"
+    return f"select {', '.join(['count(*)', *figures])} from {asset_table(asset)}"
 
 
 def inclusion_query(asset: str, candidates: Sequence[tuple[str, str, str]]) -> str:
     """One row, with the count of a column's distinct values that a key has, for each column, other asset and key."""
     counts = (
-        f"(select count(*) from (select cast({identifier(column)} as varchar) from {_table(asset)} "
+        f"(select count(*) from (select cast({identifier(column)} as varchar) from {asset_table(asset)} "
         f"where {identifier(column)} is not null "
-        f"intersect select cast({identifier(key)} as varchar) from {_table(other)}))"
+        f"intersect select cast({identifier(key)} as varchar) from {asset_table(other)}))"
         for column, other, key in candidates
     )
     return f"select {', '.join(counts)}"
-
-
-def _table(asset: str) -> str:
-    return identifier(*asset.split(".", 1))

@@ -9,6 +9,11 @@ def identifier(*parts: str) -> str:
     return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
 
 
+def asset_table(asset: str) -> str:
+    """Only the first dot parts the layer from the name."""
+    return identifier(*asset.split(".", 1))
+
+
 def identifiers(names: Iterable[str]) -> str:
     return ", ".join(map(identifier, names))
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.quoting import identifier, identifiers, literal
+from onetruth.engines.duckdb.quoting import asset_table, identifiers, literal
 
 _SHOWN = 50
 
@@ -36,7 +36,7 @@ def latest_profile(database: Database, metrics: str, environment: str, asset: st
 
 
 def sample_rows(asset: str) -> str:
-    return f"select * from {identifier(*asset.split('.', 1))} limit {_SHOWN}"
+    return f"select * from {asset_table(asset)} limit {_SHOWN}"
 
 
 def readers_of(asset: str) -> str:
@@ -88,4 +88,4 @@ def incident_events() -> str:
 def golden_records(asset: str, columns: Sequence[str], words: str) -> str:
     listed = identifiers(columns)
     where = f" where contains(lower(concat_ws(' ', {listed})), lower({literal(words)}))" if words else ""
-    return f"select {listed} from {identifier(*asset.split('.', 1))}{where} order by 1 limit {_SHOWN}"
+    return f"select {listed} from {asset_table(asset)}{where} order by 1 limit {_SHOWN}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from onetruth.engines.duckdb.quoting import identifier, identifiers, literal
+from onetruth.engines.duckdb.quoting import asset_table, identifier, identifiers, literal
 
 NUMBER_TYPE = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DOUBLE|FLOAT|BIGNUM|DECIMAL\(\d+, ?\d+\)")
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -29,12 +29,12 @@ class Walk:
         self._sets: list[str] = []
 
     def nodes(self, asset: str, identity: str, conditions: Sequence[str]) -> str:
-        return self._add(f"select {identifier(identity)} from {_table(asset)}{_where(conditions)}")
+        return self._add(f"select {identifier(identity)} from {asset_table(asset)}{_where(conditions)}")
 
     def along(self, start: str, arcs: Iterable[Arc]) -> str:
         for arc in arcs:
             start = self._add(
-                f"select {identifier(arc.reaches)} from {_table(arc.asset)} where {among(arc.leaves, start)}"
+                f"select {identifier(arc.reaches)} from {asset_table(arc.asset)} where {among(arc.leaves, start)}"
             )
         return start
 
@@ -43,7 +43,7 @@ class Walk:
         name = self._next()
         joins, last = "", f"{name}.id"
         for number, arc in enumerate(arcs, 1):
-            joins += f" join {_table(arc.asset)} as e{number} on e{number}.{identifier(arc.leaves)} = {last}"
+            joins += f" join {asset_table(arc.asset)} as e{number} on e{number}.{identifier(arc.leaves)} = {last}"
             last = f"e{number}.{identifier(arc.reaches)}"
         if most is None:
             return self._add(f"select id from {start} union select {last} from {name}{joins}")
@@ -97,7 +97,7 @@ def has_words(column: str, words: str) -> str:
 
 
 def every_row(asset: str, columns: Sequence[str]) -> str:
-    return f"select {identifiers(columns)} from {_table(asset)}"
+    return f"select {identifiers(columns)} from {asset_table(asset)}"
 
 
 def spread(
@@ -109,7 +109,7 @@ def spread(
     """
     links = " union all ".join(
         f"select {literal(one)}, {identifier(arc.leaves)}, {literal(other)}, {identifier(arc.reaches)} "
-        f"from {_table(arc.asset)}"
+        f"from {asset_table(arc.asset)}"
         for one, arc, other in arcs
     )
     more = (
@@ -118,16 +118,12 @@ def spread(
     )
     found = " union all ".join(
         f"select {literal(entity)} as entity, {identifier(identity)} as id, {identifier(label)} as label "
-        f"from {_table(asset)} "
+        f"from {asset_table(asset)} "
         f"where {identifier(identity)} in (select id from reached where entity = {literal(entity)})"
         for entity, (asset, identity, label) in nodes.items()
     )
     first = f"select {literal(start[0])}, {literal(start[1])}"
     return f"with recursive reached (entity, id) as ({first}{more if arcs else ''}) {found} order by 1, 3, 2"
-
-
-def _table(asset: str) -> str:
-    return identifier(*asset.split(".", 1))
 
 
 def _where(conditions: Sequence[str]) -> str:
