@@ -7,6 +7,7 @@ from alembic.migration import MigrationContext
 
 from onetruth import Refusal, StorageError
 from onetruth.state import releases, schema
+from onetruth.state.database import REVISION
 from onetruth.state.records import Contents, Inputs
 from onetruth.state.sqlite import SqliteState
 
@@ -14,10 +15,10 @@ from onetruth.state.sqlite import SqliteState
 def test_the_migrations_give_the_schema_that_a_new_database_has(tmp_path):
     state = SqliteState(tmp_path / "state.db")
     state.migrate()
-    with state.reading() as connection:
+    with state.altering() as connection:
         context = MigrationContext.configure(connection)
         assert compare_metadata(context, schema.metadata) == []
-        assert context.get_current_revision() == schema.REVISION
+        assert context.get_current_revision() == REVISION
 
 
 def test_a_newer_format_and_a_damaged_file_are_named(tmp_path):

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import insert
 
 from onetruth import StorageError
 from onetruth.engines.duckdb.database import Database, QueryError
@@ -107,8 +106,29 @@ def test_keys_are_any_text_and_sort_by_code_point(lake):
 
 def test_numbers_have_64_bits(lake):
     with lake.state.writing() as connection:
-        connection.execute(insert(schema.batches).values(id=2**40, source="s", body="{}"))
+        connection.insert("batches", {"id": 2**40, "source": "s", "body": "{}"})
     assert batches.next_batch_id(lake.state) == 2**40 + 1
+
+
+def test_a_list_may_be_empty_and_a_value_is_never_read_as_sql(lake):
+    names = ["?", "%s", "in ?", "'", "a\0b", "100%"]
+    with lake.state.writing() as connection:
+        connection.insert("documents", *({"kind": "k", "key": name, "body": name} for name in names))
+        query = "select body from documents where kind = 'k' and key {} ? and body like '%' order by key"
+        for some in ([], names[:1], names[2:]):
+            assert connection.column(query.format("in"), some) == sorted(some)
+            assert connection.column(query.format("not in"), some) == sorted(set(names) - set(some))
+        assert connection.column("select id from releases where id not in ?", []) == []
+
+
+def test_a_transaction_that_fails_leaves_nothing(lake):
+    with pytest.raises(StorageError, match="cannot be used"), lake.state.writing() as connection:
+        for _ in range(2):
+            connection.insert("documents", {"kind": "checkpoint", "key": "twice", "body": "{}"})
+    with pytest.raises(KeyboardInterrupt), lake.state.all_or_nothing():
+        checkpoints(lake.state).save({"half": Checkpoint(kind="k", position={})})
+        raise KeyboardInterrupt
+    assert checkpoints(lake.state).all() == {}
 
 
 def test_writers_take_turns(lake):
@@ -142,7 +162,7 @@ def test_the_migrations_give_postgresql_the_schema_that_a_new_database_has(servi
     Lake(created.give_to(project).root).ensure_state()
     state = Lake(migrated.give_to(project).root).database
     state.migrate()
-    with state.reading() as connection:
+    with state.altering() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
     assert created.query(columns) == migrated.query(columns)
     assert ("documents", "key", "character varying", "NO", "C", None) in created.query(columns)

@@ -8,7 +8,8 @@ from onetruth.erasure.journal import read_journal
 from onetruth.errors import StorageError
 from onetruth.lake.store import Lake
 from onetruth.rules.wording import listed
-from onetruth.state import ownership, schema, soundness
+from onetruth.state import ownership, soundness
+from onetruth.state.database import REVISION
 
 
 def require_sound_state(lake: Lake) -> Verdict:
@@ -16,10 +17,10 @@ def require_sound_state(lake: Lake) -> Verdict:
     state = lake.database
     if damage := soundness.corruption(state):
         raise StorageError(f"The state database {state.name} is damaged: {damage}. Restore the lake from a backup.")
-    found = soundness.revision(state)
+    found = state.revision()
     state = lake.state  # as for every command, this migrates an older format, and refuses a newer one
-    migrated = f", migrated from {found}" if found != schema.REVISION else ""
-    return ok("state", f"{state.name} has format {schema.REVISION}{migrated}.")
+    migrated = f", migrated from {found}" if found != REVISION else ""
+    return ok("state", f"{state.name} has format {REVISION}{migrated}.")
 
 
 def check_pointers(lake: Lake) -> Iterator[Verdict]:

@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from itertools import islice
 
-from sqlalchemy import Connection, Select, Table, delete, insert, select, text
+from sqlalchemy import Boolean, Table
 
 from onetruth.errors import StorageError
 from onetruth.state import schema
+from onetruth.state.connection import Connection
 from onetruth.state.database import MOVED_TO, State, read_property, write_property
 from onetruth.state.ownership import FORMER, TOKENS
 from onetruth.state.pointers import point_at
@@ -31,14 +34,15 @@ def copy_state(source: State, target: State, root: str, token: str, left_at: str
         nonlocal copied
         with source.reading() as old:
             for table in _TABLES:
-                for some in old.execute(_rows(table)).mappings().partitions(_AT_ONCE):
-                    new.execute(insert(table), list(map(dict, some)))
+                rows = _rows(old, table)
+                while some := list(islice(rows, _AT_ONCE)):
+                    new.insert(table.name, *some)
                     copied += len(some)
                 if _hash(old, table) != _hash(new, table):
                     raise StorageError(f"The copy of the table {table.name} in {target.name} differs, and was dropped.")
             for table in _NUMBERED:
                 _go_on_from(new, table, _last_id(old, table))
-        new.execute(delete(schema.properties).where(schema.properties.c.name == MOVED_TO))
+        write_property(new, MOVED_TO, None)
         former = {*json.loads(read_property(new, FORMER) or "[]"), *filter(None, [left_at])} - {root}
         write_property(new, FORMER, json.dumps(sorted(former)))
         write_property(new, TOKENS, token)
@@ -56,37 +60,39 @@ def moved_to(state: State) -> str | None:
 def mark_moved(state: State, root: str | None) -> None:
     """With a `root`, nothing more is written to this state. None takes the mark off."""
     with state.transaction(writes=True) as connection:
-        connection.execute(delete(schema.properties).where(schema.properties.c.name == MOVED_TO))
-        if root:
-            write_property(connection, MOVED_TO, root)
+        write_property(connection, MOVED_TO, root or None)
 
 
-def _rows(table: Table) -> Select[*tuple[object, ...]]:
-    query = select(table).order_by(*table.primary_key)
-    return query.where(table.c.kind != LEASE) if table is schema.documents else query
+def _rows(connection: Connection, table: Table) -> Iterator[dict[str, object]]:
+    names, keys = (", ".join(column.name for column in columns) for columns in (table.columns, table.primary_key))
+    wanted = f"kind <> '{LEASE}'" if table is schema.documents else "true"
+    for row in connection.each(f"select {names} from {table.name} where {wanted} order by {keys}"):
+        yield {
+            column.name: bool(value) if isinstance(column.type, Boolean) else value
+            for column, value in zip(table.columns, row, strict=True)
+        }
 
 
 def _hash(connection: Connection, table: Table) -> bytes:
     content = hashlib.sha256()
-    for row in connection.execute(_rows(table)):
-        content.update(json.dumps(tuple(row)).encode())
+    for row in _rows(connection, table):
+        content.update(json.dumps(row).encode())
     return content.digest()
 
 
 def _last_id(connection: Connection, table: Table) -> int:
     """The highest that was ever given. Its row may be gone, and a receipt may still name it."""
-    query = "select pg_sequence_last_value(pg_get_serial_sequence(:name, 'id'))"
-    if connection.dialect.name == "sqlite":
-        query = "select seq from sqlite_sequence where name = :name"
-    return int(connection.scalar(text(query), {"name": table.name}) or 0)
+    query = "select pg_sequence_last_value(pg_get_serial_sequence(?, 'id'))"
+    if connection.dialect == "sqlite":
+        query = "select seq from sqlite_sequence where name = ?"
+    return int(connection.value(query, table.name) or 0)
 
 
 def _go_on_from(connection: Connection, table: Table, last: int) -> None:
-    statements = ["select setval(pg_get_serial_sequence(:name, 'id'), :last)"]
-    if connection.dialect.name == "sqlite":
-        statements = [
-            "delete from sqlite_sequence where name = :name",
-            "insert into sqlite_sequence values (:name, :last)",
-        ]
-    for statement in statements if last else ():
-        connection.execute(text(statement), {"name": table.name, "last": last})
+    if not last:
+        return
+    if connection.dialect == "sqlite":
+        connection.run("delete from sqlite_sequence where name = ?", table.name)
+        connection.insert("sqlite_sequence", {"name": table.name, "seq": last})
+    else:
+        connection.run("select setval(pg_get_serial_sequence(?, 'id'), ?)", table.name, last)

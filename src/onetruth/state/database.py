@@ -1,15 +1,20 @@
 """The state database, at the schema version that this code reads."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
-
-from sqlalchemy import Connection, Executable, delete, insert, select, text
+from typing import TYPE_CHECKING
 
 from onetruth.errors import StorageError
-from onetruth.state import schema
+from onetruth.state.connection import Connection
 
+if TYPE_CHECKING:
+    import sqlalchemy
+
+REVISION = "0001"
+"""The newest migration."""
 MOVED_TO = "moved_to"
 
 Fill = Callable[[Connection], None]
@@ -60,19 +65,25 @@ class State(ABC):
     def transaction(self, *, writes: bool) -> AbstractContextManager[Connection]:
         """Those that write run one at a time. Unlike `writing`, it also opens a lake that has been moved away."""
 
+    @abstractmethod
+    def altering(self) -> AbstractContextManager[sqlalchemy.Connection]:
+        """A transaction that writes, for the definitions of tables."""
+
     def require_locks(self) -> None:
         """Raises if this thread has lost a lock, which cannot happen on one machine."""
         return
 
-    def bring_up_to_date(self) -> None:
+    def revision(self) -> str:
         with self.reading() as connection:
-            revision = connection.scalar(text("select version_num from alembic_version"))
-        if revision == schema.REVISION:
+            return str(connection.value("select version_num from alembic_version"))
+
+    def bring_up_to_date(self) -> None:
+        if (revision := self.revision()) == REVISION:
             return
-        if str(revision) > schema.REVISION:
+        if revision > REVISION:
             raise StorageError(
                 f"The state database {self.name} has format {revision}, and this onetruth reads up to "
-                f"{schema.REVISION}. Upgrade onetruth."
+                f"{REVISION}. Upgrade onetruth."
             )
         self.migrate()
 
@@ -80,7 +91,7 @@ class State(ABC):
         from alembic import command
         from alembic.config import Config
 
-        with self.transaction(writes=True) as connection:
+        with self.altering() as connection:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", "onetruth.state:migrations")
             command.upgrade(config, "head")
@@ -112,17 +123,8 @@ class State(ABC):
                 self._shared = None
 
 
-def create_tables(connection: Connection, fill: Fill | None) -> None:
-    """Without the cost of loading Alembic."""
-    schema.metadata.create_all(connection, checkfirst=False)
-    connection.execute(text("create table alembic_version (version_num varchar(32) primary key)"))
-    connection.execute(text("insert into alembic_version values (:revision)"), {"revision": schema.REVISION})
-    if fill:
-        fill(connection)
-
-
 def require_in_use(connection: Connection) -> None:
-    if place := connection.exec_driver_sql(f"select value from properties where name = '{MOVED_TO}'").scalar():
+    if place := read_property(connection, MOVED_TO):
         is_shared = place.startswith("s3://")
         way = "name it under lake and state in" if is_shared else "remove lake and state from"
         raise Moved(
@@ -131,20 +133,13 @@ def require_in_use(connection: Connection) -> None:
         )
 
 
-def values(connection: Connection, query: Executable) -> list[Any]:
-    """The first column of a query's rows."""
-    return list(connection.scalars(query))
-
-
-def rows(connection: Connection, query: Executable) -> list[Any]:
-    return list(connection.execute(query))
-
-
 def read_property(connection: Connection, name: str) -> str | None:
-    value: str | None = connection.scalar(select(schema.properties.c.value).where(schema.properties.c.name == name))
+    value: str | None = connection.value("select value from properties where name = ?", name)
     return value
 
 
-def write_property(connection: Connection, name: str, value: str) -> None:
-    connection.execute(delete(schema.properties).where(schema.properties.c.name == name))
-    connection.execute(insert(schema.properties).values(name=name, value=value))
+def write_property(connection: Connection, name: str, value: str | None) -> None:
+    """None removes it."""
+    connection.run("delete from properties where name = ?", name)
+    if value is not None:
+        connection.insert("properties", {"name": name, "value": value})

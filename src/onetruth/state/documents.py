@@ -4,10 +4,8 @@ import secrets
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from sqlalchemy import delete, insert, select, update
-
-from onetruth.state.database import State, read_property, rows, values, write_property
-from onetruth.state.schema import documents
+from onetruth.state.connection import Connection
+from onetruth.state.database import State, read_property, write_property
 from onetruth.values import Value, digest
 
 Record = TypeVar("Record", bound=Value)
@@ -25,36 +23,47 @@ class Documents(Generic[Record]):
         return digest(self._bodies())
 
     def _bodies(self) -> list[tuple[str, str]]:
-        query = select(documents.c.key, documents.c.body).filter_by(kind=self._kind).order_by(documents.c.key)
         with self._state.reading() as connection:
-            return [(key, body) for key, body in rows(connection, query)]
+            return bodies_of(connection, self._kind)
 
     def get(self, key: str) -> Record | None:
         with self._state.reading() as connection:
-            body = connection.scalar(select(documents.c.body).filter_by(kind=self._kind, key=key))
+            body = read_body(connection, self._kind, key)
         return None if body is None else self._record.model_validate_json(body)
 
     def change(self, key: str, edit: Callable[[Record], Record]) -> None:
         """In one transaction, and only if there is such a record."""
-        keys = {"kind": self._kind, "key": key}
         with self._state.writing() as connection:
-            if (body := connection.scalar(select(documents.c.body).filter_by(**keys))) is not None:
-                changed = edit(self._record.model_validate_json(body)).model_dump_json()
-                connection.execute(update(documents).filter_by(**keys).values(body=changed))
+            if (body := read_body(connection, self._kind, key)) is not None:
+                write_body(connection, self._kind, key, edit(self._record.model_validate_json(body)).model_dump_json())
 
     def save(self, changes: dict[str, Record | None]) -> None:
         """All or nothing. None removes a record."""
         with self._state.writing() as connection:
             for key, record in changes.items():
-                connection.execute(delete(documents).filter_by(kind=self._kind, key=key))
-                if record is not None:
-                    body = record.model_dump_json()
-                    connection.execute(insert(documents).values(kind=self._kind, key=key, body=body))
+                write_body(connection, self._kind, key, None if record is None else record.model_dump_json())
+
+
+def bodies_of(connection: Connection, kind: str) -> list[tuple[str, str]]:
+    """Each with its key, in their order."""
+    return connection.rows("select key, body from documents where kind = ? order by key", kind)
+
+
+def read_body(connection: Connection, kind: str, key: str) -> str | None:
+    body: str | None = connection.value("select body from documents where kind = ? and key = ?", kind, key)
+    return body
+
+
+def write_body(connection: Connection, kind: str, key: str, body: str | None) -> None:
+    """None removes it."""
+    connection.run("delete from documents where kind = ? and key = ?", kind, key)
+    if body is not None:
+        connection.insert("documents", {"kind": kind, "key": key, "body": body})
 
 
 def kinds(state: State, start: str) -> list[str]:
     with state.reading() as connection:
-        return values(connection, select(documents.c.kind).where(documents.c.kind.startswith(start)).distinct())
+        return connection.column("select distinct kind from documents where kind like ?", f"{start}%")
 
 
 def secret(state: State, purpose: str) -> str:

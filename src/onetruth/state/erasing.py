@@ -2,25 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
-from sqlalchemy import and_, select, update
-
-from onetruth.state.database import State, rows
-from onetruth.state.records import Table
-from onetruth.state.schema import batches, documents, live_tables, metadata, releases, spooled_rows
-
-
-def live_everywhere(state: State) -> dict[tuple[str, str], Table]:
-    """By environment and name."""
-    with state.reading() as connection:
-        found = rows(connection, select(live_tables))
-    return {(row.environment, row.name): Table.model_validate_json(row.body) for row in found}
+from onetruth.state.database import State
+from onetruth.state.schema import batches, documents, metadata, releases, spooled_rows
 
 
 def texts(state: State) -> Iterator[str]:
     """Every row of every table."""
     for table in metadata.sorted_tables:
         with state.reading() as connection:
-            found = rows(connection, select(table))
+            found = connection.rows(f"select * from {table.name}")
         yield from ("\n".join(map(str, row)) for row in found)
 
 
@@ -28,7 +18,8 @@ def edit_records(state: State, edit: Callable[[str], str]) -> None:
     """Passes the JSON of every batch, release, document and spooled row through `edit`."""
     with state.writing() as connection:
         for table in (batches, releases, documents, spooled_rows):
-            for row in rows(connection, select(table)):
-                if (body := edit(row.body)) != row.body:
-                    same = and_(*(column == getattr(row, column.name) for column in table.primary_key))
-                    connection.execute(update(table).where(same).values(body=body))
+            keys = [column.name for column in table.primary_key]
+            same = " and ".join(f"{key} = ?" for key in keys)
+            for body, *key in connection.rows(f"select body, {', '.join(keys)} from {table.name}"):
+                if (edited := edit(body)) != body:
+                    connection.run(f"update {table.name} set body = ? where {same}", edited, *key)

@@ -2,12 +2,9 @@
 
 from datetime import datetime
 
-from sqlalchemy import func, select
-
-from onetruth.state.database import State, rows
+from onetruth.state.batches import first_batches_after
+from onetruth.state.database import State
 from onetruth.state.documents import Documents
-from onetruth.state.records import Batch
-from onetruth.state.schema import batches
 from onetruth.values import Value
 
 
@@ -42,17 +39,3 @@ def troubles(state: State) -> Documents[Trouble]:
 
 def standings(state: State) -> Documents[Standing]:
     return Documents(state, "pipeline", Standing)
-
-
-def first_batches_after(state: State, number: int) -> list[Batch]:
-    """Of each source, the first batch with a higher ID."""
-    firsts = select(func.min(batches.c.id)).where(batches.c.id > number).group_by(batches.c.source.concat(""))
-    with state.reading() as connection:
-        found = rows(connection, select(batches.c.body).where(batches.c.id.in_(firsts)).order_by(batches.c.id))
-    return [Batch.model_validate_json(body) for (body,) in found]
-
-
-def count_withdrawn(state: State) -> int:
-    query = select(func.count()).select_from(batches).where(batches.c.body.contains('"withdrawn":true'))
-    with state.reading() as connection:
-        return connection.scalar(query) or 0

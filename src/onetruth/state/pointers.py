@@ -1,24 +1,19 @@
 """The live tables, and the Iceberg SQL catalog in which outside engines find what is published."""
 
-from sqlalchemy import Connection, delete, func, insert, select
-
-from onetruth.state.database import State, read_property, rows, values, write_property
+from onetruth.state.connection import Connection
+from onetruth.state.database import State, read_property, write_property
+from onetruth.state.iceberg_rows import add_schema, add_tables
 from onetruth.state.records import PRODUCTION, Asset, Table
-from onetruth.state.schema import (
-    asset_versions,
-    environments,
-    iceberg_namespace_properties,
-    iceberg_tables,
-    live_tables,
-    release_assets,
-    spooled_rows,
-)
 from onetruth.state.seals import SEALS, break_seal
 
 VERSIONS = "onetruth_versions"
 """The schema in which Trino finds the tables of any release. It is no part of what an environment shows."""
-_APART = (VERSIONS, SEALS)
-_SCHEMAS = (iceberg_tables.c.table_namespace, iceberg_namespace_properties.c.namespace)
+_APART = [VERSIONS, SEALS]
+_SCHEMAS = {"iceberg_tables": "table_namespace", "iceberg_namespace_properties": "namespace"}
+_SHOWN = (
+    "environments join release_assets using (release_id) join asset_versions on id = version_id "
+    "where environments.name = ? and shown"
+)
 
 
 def catalog_name(environment: str) -> str:
@@ -27,15 +22,21 @@ def catalog_name(environment: str) -> str:
 
 def live(state: State, environment: str) -> dict[str, Table]:
     """The environment's own live tables, and production's where it has none."""
-    query = select(live_tables).where(live_tables.c.environment.in_({PRODUCTION, environment}))
+    query = "select name, body from live_tables where environment in ? order by environment = ?, name"
     with state.reading() as connection:
-        found = sorted(connection.execute(query), key=lambda row: (row.environment == environment, row.name))
-    return {row.name: Table.model_validate_json(row.body) for row in found}
+        found = connection.rows(query, [PRODUCTION, environment], environment)
+    return {name: Table.model_validate_json(body) for name, body in found}
 
 
 def all_live(state: State) -> list[tuple[str, Table]]:
+    return [(name, table) for (_, name), table in live_everywhere(state).items()]
+
+
+def live_everywhere(state: State) -> dict[tuple[str, str], Table]:
+    """By environment and name."""
     with state.reading() as connection:
-        return [(row.name, Table.model_validate_json(row.body)) for row in connection.execute(select(live_tables))]
+        found = connection.rows("select environment, name, body from live_tables")
+    return {(environment, name): Table.model_validate_json(body) for environment, name, body in found}
 
 
 def move_live(state: State, environment: str, name: str, table: Table, spooled_through: int = 0) -> None:
@@ -43,54 +44,50 @@ def move_live(state: State, environment: str, name: str, table: Table, spooled_t
     with state.writing() as connection:
         if environment == PRODUCTION and name.startswith("bronze."):
             _unseal_if_changed(connection, name, table)
-        connection.execute(delete(live_tables).filter_by(environment=environment, name=name))
+        connection.run("delete from live_tables where environment = ? and name = ?", environment, name)
         row = {"name": name, "metadata_file": table.metadata, "body": table.model_dump_json()}
-        connection.execute(insert(live_tables).values(environment=environment, **row))
-        connection.execute(
-            delete(spooled_rows).where(spooled_rows.c.name == name, spooled_rows.c.id <= spooled_through)
-        )
+        connection.insert("live_tables", row | {"environment": environment})
+        connection.run("delete from spooled_rows where name = ? and id <= ?", name, spooled_through)
         point_catalog(connection, environment)
 
 
 def _unseal_if_changed(connection: Connection, name: str, table: Table) -> None:
     """A delivery can bring a column, which outside engines see at once."""
-    body = connection.scalar(select(live_tables.c.body).filter_by(environment=PRODUCTION, name=name))
-    if body is None or Table.model_validate_json(body).columns != table.columns:
+    before = _in_production(connection, name)
+    if before is None or before.columns != table.columns:
         break_seal(connection, name)
+
+
+def _in_production(connection: Connection, name: str) -> Table | None:
+    body = connection.value("select body from live_tables where environment = ? and name = ?", PRODUCTION, name)
+    return Table.model_validate_json(body) if body else None
 
 
 def spool(state: State, name: str, *bodies: str) -> None:
     if bodies:
         with state.writing() as connection:
-            connection.execute(insert(spooled_rows), [{"name": name, "body": body} for body in bodies])
+            connection.insert("spooled_rows", *({"name": name, "body": body} for body in bodies))
 
 
 def spool_size(state: State) -> int:
     with state.reading() as connection:
-        return connection.scalar(select(func.count()).select_from(spooled_rows)) or 0
+        return int(connection.value("select count(*) from spooled_rows"))
 
 
 def observed(state: State, name: str) -> tuple[Table | None, dict[int, str]]:
     """An observation table and its spooled rows, as of one moment."""
     with state.reading() as connection:
-        body = connection.scalar(select(live_tables.c.body).filter_by(environment=PRODUCTION, name=name))
-        spooled = connection.execute(select(spooled_rows).filter_by(name=name).order_by(spooled_rows.c.id))
-        return Table.model_validate_json(body) if body else None, {row.id: row.body for row in spooled}
+        spooled = connection.rows("select id, body from spooled_rows where name = ? order by id", name)
+        return _in_production(connection, name), dict(spooled)
 
 
 def quarantined(state: State, environment: str) -> dict[str, int]:
     """The files of the rows that the environment's release keeps in quarantine, and how many each has."""
-    query = (
-        select(asset_versions.c.body)
-        .join(release_assets)
-        .join(environments, environments.c.release_id == release_assets.c.release_id)
-        .where(environments.c.name == environment, release_assets.c.shown)
-        .where(asset_versions.c.body.contains('"quarantine":{'))
-        .order_by(release_assets.c.name)
-    )
+    query = f"select body from {_SHOWN} and body like ? order by release_assets.name"
     with state.reading() as connection:
-        found = (Asset.model_validate_json(body).quarantine for body in values(connection, query))
-        return {held.file: held.rows for held in found if held and held.file}
+        bodies = connection.column(query, environment, '%"quarantine":{%')
+    found = (Asset.model_validate_json(body).quarantine for body in bodies)
+    return {held.file: held.rows for held in found if held and held.file}
 
 
 def recorded_root(state: State) -> str | None:
@@ -106,35 +103,33 @@ def record_root(state: State, root: str) -> None:
 
 def point_at(connection: Connection, root: str) -> None:
     write_property(connection, "root", root)
-    for schema in _SCHEMAS:
-        connection.execute(delete(schema.table).where(schema.in_(_APART)))
-    named = select(environments.c.name).union(select(live_tables.c.environment))
-    for environment in values(connection, named):
+    for table, schema in _SCHEMAS.items():
+        connection.run(f"delete from {table} where {schema} in ?", _APART)
+    for environment in environments(connection):
         point_catalog(connection, environment)
+
+
+def environments(connection: Connection) -> list[str]:
+    """Those that have a release or a live table."""
+    return connection.column("select name from environments union select environment from live_tables")
+
+
+def published(connection: Connection, environment: str) -> dict[str, str]:
+    """Where the metadata is of each table that the environment's catalog is to show."""
+    released = f"select release_assets.name, metadata_file from {_SHOWN} and metadata_file is not null"
+    moving = "select name, metadata_file from live_tables where environment = ?"
+    root = read_property(connection, "root")
+    return {
+        name: f"{root}/{file}" for query in (released, moving) for name, file in connection.rows(query, environment)
+    }
 
 
 def point_catalog(connection: Connection, environment: str) -> None:
     """Makes the environment's Iceberg catalog show its release and its live tables, in the caller's transaction."""
-    released = (
-        select(release_assets.c.name, asset_versions.c.metadata_file)
-        .join(asset_versions)
-        .join(environments, environments.c.release_id == release_assets.c.release_id)
-        .where(environments.c.name == environment, release_assets.c.shown, asset_versions.c.metadata_file.is_not(None))
-    )
-    moving = select(live_tables.c.name, live_tables.c.metadata_file).where(live_tables.c.environment == environment)
-    files = {name: file for query in (released, moving) for name, file in rows(connection, query)}
-    catalog, root = catalog_name(environment), read_property(connection, "root")
-    for schema in _SCHEMAS:
-        connection.execute(delete(schema.table).where(schema.table.c.catalog_name == catalog, schema.not_in(_APART)))
-    if not files:
-        return
-    tables = [
-        {"table_namespace": name.partition(".")[0], "table_name": name.partition(".")[2], "metadata_location": location}
-        for name, file in files.items()
-        for location in [f"{root}/{file}"]
-    ]
-    connection.execute(insert(iceberg_tables).values(catalog_name=catalog, iceberg_type="TABLE"), tables)
-    connection.execute(
-        insert(iceberg_namespace_properties).values(catalog_name=catalog, property_key="exists", property_value="true"),
-        [{"namespace": namespace} for namespace in {table["table_namespace"] for table in tables}],
-    )
+    catalog = catalog_name(environment)
+    for table, schema in _SCHEMAS.items():
+        connection.run(f"delete from {table} where catalog_name = ? and {schema} not in ?", catalog, _APART)
+    tables = {name.partition(".")[::2]: location for name, location in published(connection, environment).items()}
+    add_tables(connection, catalog, tables)
+    for schema in {schema for schema, _ in tables}:
+        add_schema(connection, catalog, schema)

@@ -4,21 +4,24 @@ Writers take turns, as in SQLite. So a read followed by a write needs no retry, 
 """
 
 import os
+import re
 import threading
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache, partial
 from typing import Any
 
 import psycopg
+import sqlalchemy
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Connection, Engine, create_engine, inspect, text
+from sqlalchemy import Engine, create_engine, inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from onetruth.errors import ConfigError, StorageError
 from onetruth.state import schema
-from onetruth.state.database import Fill, State, create_tables
+from onetruth.state.connection import Bound, Connection, Row
+from onetruth.state.database import Fill, State
 
 # An advisory lock belongs to a database, and has two numbers. The first keeps apart lakes in different schemas.
 _SPACE = "(hashtext(coalesce(current_schema(), '')) & 2147483647)"
@@ -44,6 +47,35 @@ def lock_key(name: str) -> int:
     return zlib.crc32(name.encode()) >> 1
 
 
+class _Connection(Connection):
+    dialect = "postgresql"
+
+    def __init__(self, pooled: sqlalchemy.Connection) -> None:
+        self._pooled = pooled
+
+    def each(self, sql: str, *bound: Bound) -> Iterable[Row]:
+        result = self._pooled.exec_driver_sql(_marked(sql), tuple(map(_escaped, bound)))
+        return (tuple(map(_unescaped, row)) for row in result) if result.returns_rows else ()
+
+    def run_for_each(self, sql: str, rows: Sequence[Row]) -> None:
+        self._pooled.exec_driver_sql(_marked(sql), [tuple(map(_escaped, row)) for row in rows])
+
+
+def _marked(sql: str) -> str:
+    return sql.replace(" not in ?", " <> all(?)").replace(" in ?", " = any(?)").replace("%", "%%").replace("?", "%s")
+
+
+def _escaped(value: Any) -> Any:
+    """PostgreSQL takes no NUL in a text, so it is escaped with U+0001, which keeps the order."""
+    if isinstance(value, list):
+        return list(map(_escaped, value))
+    return value.replace("\1", "\1\2").replace("\0", "\1\1") if isinstance(value, str) else value
+
+
+def _unescaped(value: Any) -> Any:
+    return re.sub("\1([\1\2])", lambda found: chr(ord(found[1]) - 1), value) if isinstance(value, str) else value
+
+
 class _Fences(threading.local):
     def __init__(self) -> None:
         self.held: dict[tuple[int, int], str] = {}
@@ -67,7 +99,7 @@ class PostgresState(State):
         return self._exists
 
     def create(self, fill: Fill | None = None) -> None:
-        with self.transaction(writes=True) as connection:
+        with self.altering() as connection:
             present = {*schema.metadata.tables, "alembic_version"} & set(inspect(connection).get_table_names())
             if "release_assets" in present:
                 schema.metadata.drop_all(connection)
@@ -79,7 +111,9 @@ class PostgresState(State):
                 )
             if (encoding := connection.scalar(text("show server_encoding"))) != "UTF8":
                 raise ConfigError(f"The state database {self.name} has the encoding {encoding}. Create it as UTF8.")
-            create_tables(connection, fill)
+            schema.create_tables(connection)
+            if fill:
+                fill(_Connection(connection))
 
     def vacuum(self) -> None:
         warnings: list[str] = []
@@ -131,10 +165,18 @@ class PostgresState(State):
         """For rows that are one process's own, and need neither a turn nor to outlast a crash of the server."""
         with self._connection() as connection, connection.begin():
             connection.exec_driver_sql("begin isolation level read committed; set local synchronous_commit = off")
-            yield connection
+            yield _Connection(connection)
 
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[Connection]:
+        with self._begun(writes=writes) as connection:
+            yield _Connection(connection)
+
+    def altering(self) -> AbstractContextManager[sqlalchemy.Connection]:
+        return self._begun(writes=True)
+
+    @contextmanager
+    def _begun(self, *, writes: bool) -> Iterator[sqlalchemy.Connection]:
         with self._connection() as connection, connection.begin():
             if not writes:
                 connection.exec_driver_sql("begin isolation level repeatable read")
@@ -146,7 +188,7 @@ class PostgresState(State):
                 self._require_held(connection)
             yield connection
 
-    def _require_held(self, connection: Connection) -> None:
+    def _require_held(self, connection: sqlalchemy.Connection) -> None:
         if held := self._fences.held:
             granted = {(key, process) for key, process in connection.execute(text(_GRANTED))}
             for lost in sorted(held.keys() - granted):
@@ -156,7 +198,7 @@ class PostgresState(State):
                 )
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
+    def _connection(self) -> Iterator[sqlalchemy.Connection]:
         try:
             with self._engine.connect() as connection:
                 yield connection
@@ -166,7 +208,7 @@ class PostgresState(State):
             raise StorageError(f"The state database {self.name} cannot be used: {cause}.") from None
 
 
-def _let_go(holder: Connection) -> None:
+def _let_go(holder: sqlalchemy.Connection) -> None:
     try:
         holder.exec_driver_sql("select pg_advisory_unlock_all()")
     except Exception:
@@ -174,7 +216,7 @@ def _let_go(holder: Connection) -> None:
             holder.invalidate()
 
 
-def _driver(connection: Connection) -> "psycopg.Connection[Any]":
+def _driver(connection: sqlalchemy.Connection) -> "psycopg.Connection[Any]":
     driver = connection.connection.driver_connection
     assert isinstance(driver, psycopg.Connection)
     return driver

@@ -4,20 +4,17 @@ import hashlib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from onetruth.errors import Refusal
-from onetruth.state.database import State, rows, values
+from onetruth.state.connection import Bound, Connection
+from onetruth.state.database import State
 from onetruth.state.pointers import point_catalog
 from onetruth.state.records import PRODUCTION, Asset, Contents, Inputs, Recipe, Release, RetiredRelease
-from onetruth.state.schema import asset_versions, derivations, environments, live_tables, release_assets, releases
 from onetruth.state.seals import break_seals
 
-_HEADERS = select(releases.c.id, releases.c.environment, releases.c.rolled_back, releases.c.body)
-_HELD = select(release_assets.c.shown, asset_versions.c.body).join(asset_versions).order_by(release_assets.c.name)
+_HELD = "release_assets join asset_versions on id = version_id where release_id = ?"
 
 
 @dataclass(frozen=True)
@@ -53,18 +50,20 @@ def publish(state: State, commit: Commit) -> Release:
         catalog=commit.catalog,
         index=commit.contents.index,
     )
-    pointer = environments.c.name == commit.environment
     with state.writing() as connection:
-        if connection.scalar(select(environments.c.release_id).where(pointer)) != commit.parent:
+        if connection.value("select release_id from environments where name = ?", commit.environment) != commit.parent:
             raise Refusal(f"Another release reached {commit.environment} first, so this one was dropped. Run again.")
-        row = {"body": release.model_dump_json(), "tests": _tests().dump_json(commit.contents.tests).decode()}
-        adding = insert(releases).values(environment=commit.environment, rolled_back=False, **row)
-        (number,) = values(connection, adding.returning(releases.c.id))
+        number = connection.value(
+            "insert into releases (environment, rolled_back, body, tests) values (?, false, ?, ?) returning id",
+            commit.environment,
+            release.model_dump_json(),
+            _tests().dump_json(commit.contents.tests).decode(),
+        )
         _pin(connection, number, commit.contents)
-        connection.execute(update(releases).where(releases.c.id.in_(commit.reinstates)).values(rolled_back=False))
-        connection.execute(update(releases).where(releases.c.id.in_(commit.rolls_back)).values(rolled_back=True))
-        connection.execute(delete(environments).where(pointer))
-        connection.execute(insert(environments).values(name=commit.environment, release_id=number))
+        connection.run("update releases set rolled_back = false where id in ?", list(commit.reinstates))
+        connection.run("update releases set rolled_back = true where id in ?", list(commit.rolls_back))
+        connection.run("delete from environments where name = ?", commit.environment)
+        connection.insert("environments", {"name": commit.environment, "release_id": number})
         point_catalog(connection, commit.environment)
         if commit.environment == PRODUCTION:
             break_seals(connection, but=commit.contents.assets.values())
@@ -75,33 +74,33 @@ def confirm(state: State, release: Release, inputs: Inputs) -> None:
     """Records that other inputs gave the very same release, so that the next run can stop early."""
     with state.writing() as connection:
         body = release.model_copy(update={"inputs": inputs}).model_dump_json()
-        connection.execute(update(releases).where(releases.c.id == release.id).values(body=body))
+        connection.run("update releases set body = ? where id = ?", body, release.id)
 
 
 def current(state: State, environment: str) -> Release | None:
-    return next(iter(_headers(state, _HEADERS.join(environments).where(environments.c.name == environment))), None)
+    return next(iter(_headers(state, "id = (select release_id from environments where name = ?)", environment)), None)
 
 
 def all_current(state: State) -> list[Release]:
-    return _headers(state, _HEADERS.join(environments))
+    return _headers(state, "id in (select release_id from environments)")
 
 
 def by_id(state: State, number: int) -> Release | None:
-    return next(iter(_readable(_headers(state, _HEADERS.where(releases.c.id == number)))), None)
+    return next(iter(_readable(_headers(state, "id = ?", number))), None)
 
 
 def history(state: State, environment: str) -> list[Release]:
     """Newest first."""
-    return _readable(_headers(state, _HEADERS.where(releases.c.environment == environment)))
+    return _readable(_headers(state, "environment = ?", environment))
 
 
 def retired(state: State) -> list[RetiredRelease]:
     """Newest first."""
-    return [release for release in _headers(state, _HEADERS) if isinstance(release, RetiredRelease)]
+    return [release for release in _headers(state, "true") if isinstance(release, RetiredRelease)]
 
 
 def rolled_back(state: State, environment: str) -> list[Release]:
-    return _headers(state, _HEADERS.where(releases.c.environment == environment, releases.c.rolled_back))
+    return _headers(state, "environment = ? and rolled_back", environment)
 
 
 def contents(state: State, release: Release | None) -> Contents:
@@ -109,40 +108,40 @@ def contents(state: State, release: Release | None) -> Contents:
         return Contents()
     held: dict[bool, dict[str, Asset]] = {True: {}, False: {}}
     with state.reading() as connection:
-        for shown, body in rows(connection, _HELD.where(release_assets.c.release_id == release.id)):
+        for shown, body in connection.rows(f"select shown, body from {_HELD} order by name", release.id):
             asset = Asset.model_validate_json(body)
-            held[shown][asset.name] = asset
-        tests = connection.scalar(select(releases.c.tests).where(releases.c.id == release.id))
+            held[bool(shown)][asset.name] = asset
+        tests = connection.value("select tests from releases where id = ?", release.id)
     passed = _tests().validate_json(tests or "{}")
     return Contents(assets=held[True], histories=held[False], tests=passed, index=release.index)
 
 
 def asset_names(state: State, release: Release) -> dict[str, str]:
     """Each name that the release answers to, with the asset that it means."""
-    query = select(release_assets).where(release_assets.c.release_id == release.id, release_assets.c.shown)
+    query = "select name, alias from release_assets where release_id = ? and shown order by name"
     with state.reading() as connection:
-        found = rows(connection, query.order_by(release_assets.c.name))
-    return {name: row.name for row in found for name in (row.name, row.alias) if name}
+        return {each: name for name, alias in connection.rows(query, release.id) for each in (name, alias) if each}
 
 
 def assets_named(state: State, release: Release, names: Collection[str]) -> list[Asset]:
-    held = release_assets.c.release_id == release.id
+    query = f"select body from {_HELD} and shown and name in ? order by name"
     with state.reading() as connection:
-        found = connection.execute(_HELD.where(held, release_assets.c.shown, release_assets.c.name.in_(names)))
-        return [Asset.model_validate_json(row.body) for row in found]
+        return list(map(Asset.model_validate_json, connection.column(query, release.id, list(names))))
 
 
 def asset_versions_kept(state: State, without: Collection[int] = ()) -> Iterator[Asset]:
     """Every version of every asset that a release holds, leaving out the releases in `without`."""
-    held = select(release_assets.c.version_id).where(release_assets.c.release_id.not_in(without))
+    query = (
+        "select body from asset_versions where id in (select version_id from release_assets where release_id not in ?)"
+    )
     with state.reading() as connection:
-        bodies = values(connection, select(asset_versions.c.body).where(asset_versions.c.id.in_(held)))
-    return map(Asset.model_validate_json, bodies)
+        return map(Asset.model_validate_json, connection.column(query, list(without)))
 
 
 def expire(state: State, numbers: Collection[int]) -> None:
     with state.writing() as connection:
-        _delete_releases(connection, releases.c.id.in_(numbers))
+        connection.run("delete from releases where id in ?", list(numbers))
+        _delete_unheld_versions(connection)
 
 
 def retire(state: State, spoilt: Collection[Release], erasure: int) -> None:
@@ -151,27 +150,22 @@ def retire(state: State, spoilt: Collection[Release], erasure: int) -> None:
         for release in spoilt:
             emptied = {"erasure": erasure, "catalog": "", "index": None}
             body = RetiredRelease.model_validate({**dict(release), **emptied}).model_dump_json()
-            connection.execute(update(releases).where(releases.c.id == release.id).values(body=body, tests="{}"))
-            connection.execute(delete(release_assets).where(release_assets.c.release_id == release.id))
+            connection.run("update releases set body = ?, tests = '{}' where id = ?", body, release.id)
+            connection.run("delete from release_assets where release_id = ?", release.id)
         _delete_unheld_versions(connection)
 
 
 def drop_environment(state: State, environment: str) -> None:
     with state.writing() as connection:
-        connection.execute(delete(environments).where(environments.c.name == environment))
-        for table in (live_tables, derivations):
-            connection.execute(delete(table).where(table.c.environment == environment))
-        _delete_releases(connection, releases.c.environment == environment)
+        connection.run("delete from environments where name = ?", environment)
+        for table in ("live_tables", "derivations", "releases"):
+            connection.run(f"delete from {table} where environment = ?", environment)
+        _delete_unheld_versions(connection)
         point_catalog(connection, environment)
 
 
-def _delete_releases(connection: Connection, condition: Any) -> None:
-    connection.execute(delete(releases).where(condition))
-    _delete_unheld_versions(connection)
-
-
 def _delete_unheld_versions(connection: Connection) -> None:
-    connection.execute(delete(asset_versions).where(asset_versions.c.id.not_in(select(release_assets.c.version_id))))
+    connection.run("delete from asset_versions where id not in (select version_id from release_assets)")
 
 
 def _pin(connection: Connection, number: int, pinned: Contents) -> None:
@@ -181,27 +175,27 @@ def _pin(connection: Connection, number: int, pinned: Contents) -> None:
             body = asset.model_dump_json(exclude_defaults=True)
             version = hashlib.sha256(body.encode()).hexdigest()
             versions[version] = {"id": version, "body": body, "metadata_file": asset.table and asset.table.metadata}
-            links.append({"shown": shown, "name": asset.name, "alias": asset.alias, "version_id": version})
-    for known in values(connection, select(asset_versions.c.id).where(asset_versions.c.id.in_(versions))):
+            link = {"shown": shown, "name": asset.name, "alias": asset.alias, "version_id": version}
+            links.append(link | {"release_id": number})
+    for known in connection.column("select id from asset_versions where id in ?", list(versions)):
         del versions[known]
-    if versions:
-        connection.execute(insert(asset_versions), list(versions.values()))
-    if links:
-        connection.execute(insert(release_assets).values(release_id=number), links)
+    connection.insert("asset_versions", *versions.values())
+    connection.insert("release_assets", *links)
 
 
-def _headers(state: State, query: Any) -> list[Release]:
+def _headers(state: State, condition: str, *bound: Bound) -> list[Release]:
+    query = f"select id, rolled_back, body from releases where {condition} order by id desc"
     with state.reading() as connection:
-        return [_release(row) for row in connection.execute(query.order_by(releases.c.id.desc()))]
+        return [_release(*row) for row in connection.rows(query, *bound)]
 
 
 def _readable(found: list[Release]) -> list[Release]:
     return [release for release in found if not isinstance(release, RetiredRelease)]
 
 
-def _release(row: Row[Any]) -> Release:
-    kind = RetiredRelease if '"erasure":' in row.body else Release
-    return kind.model_validate_json(row.body).model_copy(update={"id": row.id, "rolled_back": row.rolled_back})
+def _release(number: int, undone: int, body: str) -> Release:
+    kind = RetiredRelease if '"erasure":' in body else Release
+    return kind.model_validate_json(body).model_copy(update={"id": number, "rolled_back": bool(undone)})
 
 
 def _tests() -> TypeAdapter[Mapping[str, Recipe]]:

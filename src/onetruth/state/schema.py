@@ -1,10 +1,9 @@
-"""The tables of the state database. A change here needs a migration, and its name in REVISION."""
+"""The tables of the state database. A change here needs a migration, and its name in `database.REVISION`."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, MetaData, String, Table, Text
+from sqlalchemy import Boolean, Column, Connection, ForeignKey, MetaData, String, Table, Text, text
 
 from onetruth.state.column_types import ID, Key
-
-REVISION = "0001"
+from onetruth.state.database import REVISION
 
 metadata = MetaData()
 
@@ -116,3 +115,10 @@ iceberg_namespace_properties = Table(
     Column("property_key", String(255), primary_key=True),
     Column("property_value", String(1000), nullable=False),
 )
+
+
+def create_tables(connection: Connection) -> None:
+    """Without the cost of loading Alembic."""
+    metadata.create_all(connection, checkfirst=False)
+    connection.execute(text("create table alembic_version (version_num varchar(32) primary key)"))
+    connection.execute(text("insert into alembic_version values (:revision)"), {"revision": REVISION})

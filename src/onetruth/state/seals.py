@@ -5,17 +5,15 @@ A seal goes in the transaction that changes what its table must hide. Rules that
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import Connection, delete, insert, select
-
-from onetruth.state.database import State, values
+from onetruth.state.connection import Connection
+from onetruth.state.database import State
+from onetruth.state.iceberg_rows import add_tables
 from onetruth.state.records import Asset
-from onetruth.state.schema import iceberg_tables
 from onetruth.values import digest
 
 SEALS = "onetruth_rules"
 _CATALOG = "onetruth"
-_SEAL = (iceberg_tables.c.catalog_name == _CATALOG) & (iceberg_tables.c.table_namespace == SEALS)
-_NAME = iceberg_tables.c.table_name
+_ROWS = f"iceberg_tables where catalog_name = '{_CATALOG}' and table_namespace = '{SEALS}'"
 
 
 def seal_of(asset: Asset) -> str:
@@ -31,25 +29,24 @@ def columns_in_paths(asset: Asset) -> set[str]:
 
 def seals(state: State) -> set[str]:
     with state.reading() as connection:
-        return set(values(connection, select(_NAME).where(_SEAL)))
+        return set(connection.column(f"select table_name from {_ROWS}"))
 
 
 def set_seals(state: State, names: Collection[str], location: str) -> None:
     """All of them are names for one metadata file."""
-    row = {"catalog_name": _CATALOG, "table_namespace": SEALS, "metadata_location": location, "iceberg_type": "TABLE"}
     with state.writing() as connection:
         break_seals(connection)
-        if names:
-            connection.execute(insert(iceberg_tables).values(**row), [{"table_name": name} for name in names])
+        add_tables(connection, _CATALOG, {(SEALS, name): location for name in names})
 
 
 def break_seals(connection: Connection, but: Iterable[Asset] = ()) -> None:
     kept = [seal_of(asset) for asset in but if asset.protection]
-    connection.execute(delete(iceberg_tables).where(_SEAL, _NAME.not_in(kept)))
+    connection.run(f"delete from {_ROWS} and table_name not in ?", kept)
 
 
 def break_seal(connection: Connection, asset: str) -> None:
-    connection.execute(delete(iceberg_tables).where(_SEAL, _NAME.startswith(_start(asset), autoescape=True)))
+    start = _start(asset)
+    connection.run(f"delete from {_ROWS} and substr(table_name, 1, ?) = ?", len(start), start)
 
 
 def _start(asset: str) -> str:

@@ -4,22 +4,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import bindparam, or_, select
-
-from onetruth.state.database import State, read_property, require_in_use, rows, write_property
+from onetruth.state.database import State, read_property, require_in_use, write_property
 from onetruth.state.documents import Documents
 from onetruth.state.records import PRODUCTION
-from onetruth.state.schema import documents, environments
 from onetruth.values import Value
 
 _TOKEN, _ERASURE = "token", "newest_erasure"
-_RELEASE = select(environments.c.release_id).where(environments.c.name == PRODUCTION)
-_WATCHED = select(documents.c.kind, documents.c.key, documents.c.body).where(
-    or_(
-        documents.c.kind == "incident",
-        (documents.c.kind == _TOKEN) & documents.c.key.in_(bindparam("ids", expanding=True)),
-    )
-)
+_WATCHED = "select kind, key, body from documents where kind = 'incident' or kind = ? and key in ?"
 
 
 class StoredToken(Value):
@@ -91,8 +82,8 @@ def pulse(state: State, token_ids: Collection[str] = ()) -> Pulse:
     """All of the state that a cached answer rests on. It is read for every request, so it takes one connection."""
     with state.reading() as connection:
         require_in_use(connection)
-        release, erasure = connection.scalar(_RELEASE), read_property(connection, _ERASURE)
-        found = rows(connection, _WATCHED.params(ids=list(token_ids)))
+        release = connection.value("select release_id from environments where name = ?", PRODUCTION)
+        erasure, found = read_property(connection, _ERASURE), connection.rows(_WATCHED, _TOKEN, list(token_ids))
     incidents = tuple(sorted(body for kind, _, body in found if kind != _TOKEN))
     held = {key: StoredToken.model_validate_json(body) for kind, key, body in found if kind == _TOKEN}
     return Pulse(release, erasure, incidents, held)

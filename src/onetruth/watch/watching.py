@@ -18,7 +18,7 @@ from onetruth.pipeline.context import require_dbt_project
 from onetruth.pipeline.inputs import project_files
 from onetruth.pipeline.scheduled import pipelines_of
 from onetruth.state import releases
-from onetruth.state.pipelines import count_withdrawn
+from onetruth.state.batches import count_withdrawn
 from onetruth.state.records import PRODUCTION
 from onetruth.watch.events import Event, Summary, Tell
 from onetruth.watch.job import Job

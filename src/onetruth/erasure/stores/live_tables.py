@@ -7,7 +7,7 @@ from onetruth.engines.duckdb.erasing.rewrites import Rewrite
 from onetruth.erasure.job import Job, Store
 from onetruth.erasure.reports import Change
 from onetruth.lake.packs import unpacked
-from onetruth.state import erasing, pointers
+from onetruth.state import pointers
 from onetruth.state.records import Table
 
 
@@ -20,7 +20,7 @@ class LiveTables(Store):
 
     def prepare(self) -> Iterator[Change]:
         job = self._job
-        for (environment, name), table in erasing.live_everywhere(job.lake.state).items():
+        for (environment, name), table in pointers.live_everywhere(job.lake.state).items():
             own = [file for file in unpacked(job.lake, table.files) if file not in job.replacements]
             for file in own:
                 job.clean_file(name, file, self._clean)
