@@ -2,7 +2,7 @@
 
 import os
 
-HEAVY = {"duckdb", "pyarrow", "pyiceberg", "sqlglot", "dbt", "numpy", "onetruth.ingest.formats.detection"}
+HEAVY = {"duckdb", "pyarrow", "pyiceberg", "sqlglot", "sqlalchemy", "dbt", "numpy", "onetruth.ingest.formats.detection"}
 
 
 def test_a_run_with_nothing_to_do_loads_no_engine_and_no_reader(shop):
