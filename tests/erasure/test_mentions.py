@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import sqlite3
+import unicodedata
 import zipfile
 from contextlib import closing
 
@@ -17,7 +18,7 @@ from hypothesis import strategies as st
 from onetruth.engines.duckdb.database import Database
 from onetruth.engines.duckdb.erasing.conditions import Finder, as_compared
 from onetruth.engines.duckdb.quoting import literal
-from onetruth.ingest.keeping_out.mentions import Mentions, candidates, distinctive, is_word
+from onetruth.ingest.keeping_out.mentions import Mentions, candidates, distinctive, fold, is_word
 from onetruth.lake.decoding import Undecodable, texts_in
 
 
@@ -66,6 +67,16 @@ def test_a_mention_is_a_whole_word_in_any_case(database, value, text, found):
 )
 def test_all_three_agree(database, value, around, spell):
     assert len(verdicts(database, value, spell(value.join(around)))) == 1
+
+
+def test_sql_passes_over_no_letter_that_folds_to_a_plain_one(database):
+    letters = [chr(number) for number in (*range(0xD800), *range(0xE000, 0x20000))]
+    folded = ((spelt, fold(spelt)) for letter in letters for spelt in (letter, unicodedata.normalize("NFD", letter)))
+    plain = {letter: found for letter, found in folded if found.isascii() and found.isalnum()}
+    assert {"Z", "ẞ", "İ", "I\u0307", "\u212a"} <= plain.keys()
+    for letter, found in plain.items():
+        for spelt in (letter, json.dumps(letter)[1:-1], "".join(f"\\u{ord(part):04X}" for part in letter)):
+            assert verdicts(database, f"cust-{found}s-0003", f"for CUST-{spelt}S-0003") == {True}, spelt
 
 
 @pytest.mark.parametrize("value", ["3", "123456789", "Smith", "production", "1953-03-14", "1234567.89", "n/a"])

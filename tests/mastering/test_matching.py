@@ -2,6 +2,7 @@ import json
 import math
 import runpy
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import get_args
@@ -17,6 +18,7 @@ PERSON = {"name": "person_name", "email": "email", "phone": "phone", "born": "da
 OFFICE = ("1 High Street", "Leeds", "0113 496 0123")
 
 
+@cache
 def invented(kind, count):
     """The fields, each record's values, and each record's true cluster."""
     fields, made = INVENTED[kind.upper()], INVENTED[kind](count)

@@ -3,7 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from onetruth.access.stage import empty_database
@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 
 Kept = TypeVar("Kept")
 _MOST_KEPT = 48
+
+
+@cache
+def _parser() -> Database:
+    """It holds no table, so every lake can use it."""
+    return empty_database()
 
 
 class Door:
@@ -42,7 +48,7 @@ class Door:
         return self.kept(key, lambda: settings.load_settings(self.lake.project))
 
     def parser(self) -> Database:
-        return self.kept("parser", empty_database).branch("memory")
+        return _parser().branch("memory")
 
     @cached_property
     def policies(self) -> "Policies":

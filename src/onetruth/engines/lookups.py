@@ -49,8 +49,9 @@ class Lookups:
 
     def _is_among(self, text: str, phrases: Iterable[str]) -> str:
         """A phrase of signs alone would match every value that has no letter."""
-        wanted = (self._folded(literal(phrase)) for phrase in sorted(phrases) if any(map(str.isalnum, phrase)))
-        return f"{self._folded(text)} in ({', '.join(wanted)})"
+        wanted = ", ".join(f"({literal(phrase)})" for phrase in sorted(phrases) if any(map(str.isalnum, phrase)))
+        folded = f"select {self._folded('phrase')} from (values {wanted}) as t (phrase)"
+        return f"{self._folded(text)} in ({folded})" if wanted else "false"
 
     def _folded(self, text: str) -> str:
         return _FOLDED[self.engine].format(text)

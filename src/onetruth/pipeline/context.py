@@ -1,7 +1,7 @@
 """What the steps of one run share."""
 
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -59,6 +59,8 @@ class Context:
     intake: Intake
     outside: Outside
     dbt: Dbt
+    database: Callable[[], Database]
+    """The one that lands. It is opened on first need."""
     parent: Release | None
     """The environment's current release."""
     production: Release | None
@@ -114,18 +116,23 @@ def locked(lake: Lake, request: Request, progress: Progress, builds: bool = True
 
         @cache
         def database() -> Database:
+            return stack.enter_context(Database(lake.work / "landing", memory_limit=settings.memory_limit))
+
+        @cache
+        def for_landing() -> Database:
             if builds:
                 dbt.begin_parse()  # there is work, so dbt can load while the files land
-            return stack.enter_context(Database(lake.work / "landing", memory_limit=settings.memory_limit))
+            return database()
 
         yield Context(
             lake=lake,
             request=request,
             settings=settings,
             governance=governance,
-            intake=Intake(lake, database, request.environment, str(uuid.uuid4()), started, progress),
+            intake=Intake(lake, for_landing, request.environment, str(uuid.uuid4()), started, progress),
             outside=Outside(lake.project, hashes, started, settings.clock, settings.engine),
             dbt=dbt,
+            database=database,
             parent=releases.current(lake.state, request.environment),
             production=None if request.environment == PRODUCTION else releases.current(lake.state, PRODUCTION),
         )

@@ -12,7 +12,6 @@ from onetruth.catalog.stored import load_catalog
 from onetruth.config.governance import Decisions, load_governance
 from onetruth.config.settings import load_settings
 from onetruth.config.sources import Source
-from onetruth.engines.duckdb.database import Database
 from onetruth.errors import ConfigError
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.origins import origins
@@ -77,8 +76,8 @@ def observe_run(context: Context, release: Release | None, catalogs: tuple[Catal
             assets = releases.contents(lake.state, release).assets
             profiler = Profiler(lake, shown, settings.monitoring, run, assets, catalogs[1])
             context.intake.warnings.extend(profiler.profile_changed(context.intake.progress))
-    with _harmless(context, "The observations"), _database(context) as database:
-        store_spooled(lake, database, settings.monitoring.keep)
+    with _harmless(context, "The observations"):
+        store_spooled(lake, context.database(), settings.monitoring.keep)
 
 
 def observe_rollback(lake: Lake, undone: Release, release: Release, progress: Progress) -> None:
@@ -110,10 +109,6 @@ def _renamed(context: Context) -> dict[str, str]:
     sources = ((s.silver, c.name, c.previous_names) for s in decisions.sources for c in s.columns)
     assets = ((a.name, c.name, c.previous_names) for a in decisions.assets for c in a.columns)
     return {f"{asset}.{old}".lower(): name.lower() for asset, name, olds in (*sources, *assets) for old in olds}
-
-
-def _database(context: Context) -> Database:
-    return Database(context.lake.work / "observing", memory_limit=context.settings.memory_limit)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from onetruth.engines.columns import Column
@@ -91,6 +92,7 @@ def may_lose_values(column: Column) -> bool:
     return any(leaf.id in _NARROWED for leaf in _leaves(parse_type(column.type)))
 
 
+@lru_cache(maxsize=1000)
 def parse_type(text: str) -> DuckDBPyType:
     import duckdb
 

@@ -30,10 +30,8 @@ class Verdicts:
 
     def __init__(self, database: Database, rewrite: Rewrite) -> None:
         self._database = database
-        flags = f"{rewrite.deleted} as deleted, {rewrite.changed} as changed"
-        self._rows = set_aside(
-            database, f"select {_place('_line', '_row_hash')} as place, {flags} from ({rewrite.rows})"
-        )
+        verdicts = rewrite.verdicts(f"{_place('_line', '_row_hash')} as _place")
+        self._rows = set_aside(database, f"select _place as place, deleted, changed from ({verdicts})")
 
     def of_letters(self, verdict: Literal["deleted", "changed"]) -> str:
         return f"({_place('line', 'row_hash')} in (select place from ({self._rows}) where {verdict}))"

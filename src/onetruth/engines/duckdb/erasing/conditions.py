@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DECIMAL(\(.*\))?|DOUBL
 _NO_TEXT = re.compile(r"BOOLEAN|DATE|TIME[\w ]*|INTERVAL")
 _PADDING = " \t\r\n\xa0\u2007\u202f\u3000\u200b\ufeff"
 # The escapes of the characters that fold to plain letters and digits.
-_HIDES_PLAIN_TEXT = r"\\u(00[3-7]|00[dD][fF]|013[01]|1[eE]9[eE])"
+_HIDES_PLAIN_TEXT = r"\\u(00[3-7]|00df|013[01]|0307|1e9e|212a)"
 _FUNCTIONS = itertools.count()
 
 
@@ -161,15 +161,14 @@ class Finder:
     def __init__(
         self, database: Database, texts: Sequence[str], are_in: Callable[[str], bool], blank: Callable[[str], object]
     ) -> None:
-        self._parts = [re.findall(r"[a-z0-9]+", text) for text in texts]
+        self._likely = [".*".join(map(_in_any_case, re.findall(r"[a-z0-9]+", text))) for text in texts]
         self._are_in, self._blank = function(database, are_in, "BOOLEAN"), function(database, blank, "VARCHAR")
 
     def in_text(self, text: str) -> str:
-        if not self._parts:
+        if not self._likely:
             return NEVER
-        likely = literal("(?s)" + "|".join(".*".join(parts) for parts in self._parts))
-        possible = f"regexp_matches({_folded(text)}, {likely}) or regexp_matches({text}, '{_HIDES_PLAIN_TEXT}')"
-        return f"(case when {possible} then {self._are_in(text)} else false end)"
+        possible = literal("(?is)" + "|".join((*self._likely, _HIDES_PLAIN_TEXT)))
+        return f"(case when regexp_matches({text}, {possible}) then {self._are_in(text)} else false end)"
 
     def in_column(self, column: Column) -> str:
         return self.in_text(text_of(column)) if holds_text(column) else NEVER
@@ -178,6 +177,11 @@ class Finder:
         """What is left of a cell that has a mention."""
         left = self._blank(text_of(column))
         return f"try_cast({f'cast({left} as json)' if _is_nested(column) else left} as {column.type})"
+
+
+def _in_any_case(plain: str) -> str:
+    """With the letters that fold to plain ones, and that a pattern does not take for another case of them."""
+    return re.sub("s+", "[sß]+", plain).replace("i", r"[iİı]\x{307}?")
 
 
 def _folded(text: str) -> str:

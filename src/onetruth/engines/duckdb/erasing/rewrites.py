@@ -41,14 +41,20 @@ class Rewrite:
 
     @property
     def changed(self) -> str:
-        return all_of(any_of(map(self.changes, self.cells)), negated(self.deleted))
+        return all_of(self._touched, negated(self.deleted))
+
+    def verdicts(self, *beside: str) -> str:
+        """A query for whether each row is `deleted` or `changed`. It has each condition once, since they are long."""
+        flags = ", ".join((*beside, f"{self.deleted} as _is_deleted", f"{self._touched} as _is_touched"))
+        both = "_is_deleted as deleted, _is_touched and not _is_deleted as changed"
+        return f"select *, {both} from (select {flags} from (\n{self.rows}\n))"
 
     def count(self, database: Database) -> tuple[int, int]:
         """The rows that it deletes, and those that it changes."""
         if self.deleted == self.changed == NEVER:
             return 0, 0
-        counts = f"count(*) filter ({self.deleted}), count(*) filter ({self.changed})"
-        deleted, changed = database.run(f"select {counts} from (\n{self.rows}\n)")[0]
+        counts = "count(*) filter (deleted), count(*) filter (changed)"
+        deleted, changed = database.run(f"select {counts} from ({self.verdicts()})")[0]
         return deleted, changed
 
     @property
@@ -56,6 +62,10 @@ class Rewrite:
         values = ", ".join(f"{self._value(column.name)} as {identifier(column.name)}" for column in self.columns)
         kept = f"select * from (\n{self.rows}\n) where {negated(self.deleted)}"
         return f"select {values} from ({kept})" + (f" order by {self.order}" if self.order else "")
+
+    @property
+    def _touched(self) -> str:
+        return any_of(map(self.changes, self.cells))
 
     def _value(self, name: str) -> str:
         cases = " ".join(f"when {condition} then {value}" for condition, value in self.cells.get(name, ()))
