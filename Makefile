@@ -46,7 +46,7 @@ $(CLIENTS) $(AIRFLOW): | $(INSTALLED)
 
 # One worker more than there are cores, since many tests wait for a server or the disk.
 test: install $(CLIENTS) $(BIN)/actionlint $(BIN)/initdb $(BIN)/tofu $(BIN)/weed $(BIN)/fish $(BIN)/zsh
-	$(BIN)/pytest --numprocesses $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist loadscope
+	$(BIN)/pytest --numprocesses $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
 # Apart from `test`, because Airflow is slow to install and to start.
 test-airflow: install $(AIRFLOW)

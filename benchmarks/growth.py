@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
 from shops import TESTS, Shop, chosen, medians, peak_megabytes, seconds
 
@@ -56,11 +55,11 @@ def deliveries(folder: Path, rounds: int) -> Lines:
 
 def releases(folder: Path, rounds: int) -> Lines:
     """Each release brings a delivery of ten orders, and none is collected."""
-    from warm_dbt import WarmWorker
+    from warm.starting import warm_starts
 
     old, young = shops = [Shop(folder / name).start(10) for name in ("old", "young")]
     for shop, count in zip(shops, (500, 5), strict=True):
-        with patch("onetruth.dbt.client.Popen", WarmWorker):  # only to get there sooner
+        with warm_starts():  # only to get there sooner
             for number in range(count):
                 shop.deliver(range(10 * number, 10 * number + 10))
                 assert onetruth.open(shop.root).run().release == number + 1

@@ -1,10 +1,11 @@
 import gc
 import os
+from contextlib import ExitStack, suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
 from projects import Shop, Workshop
-from warm_dbt import WarmWorker
+from warm.starting import VARIABLE, warm_starts
 
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its threads spin for a tenth of a second in each process that loads NumPy
@@ -15,11 +16,26 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _warm_dbt():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("onetruth.dbt.client.Popen", WarmWorker)
-        yield
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        _keep_files_in_memory()
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        stack.enter_context(warm_starts())
+
+
+def _keep_files_in_memory():
+    """The tests write and sync some hundred thousand small files."""
+    with suppress(OSError):
+        found = os.statvfs("/dev/shm")
+        if found.f_bavail * found.f_frsize > 8 << 30 and not found.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
+@pytest.fixture
+def cold(monkeypatch):
+    """Every process starts as a user's does."""
+    monkeypatch.setenv(VARIABLE, "")
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from textwrap import dedent
 from onetruth import Project
 
 PROGRAM = (sys.executable, "-m", "onetruth")
+INSTALLED = Path(sys.executable).with_name("onetruth")
 
 
 class Workshop(Project):
@@ -69,6 +70,11 @@ class Workshop(Project):
 
     def command(self, *arguments):
         return [*PROGRAM, "-C", str(self.root), *arguments]
+
+    def to_kill(self, *arguments):
+        """A real process, in a group of its own, whose progress can be read."""
+        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        return subprocess.Popen([INSTALLED, "-C", self.root, *arguments], start_new_session=True, **pipes)
 
     def call(self, *arguments, **options):
         return subprocess.run(self.command(*arguments), capture_output=True, text=True, check=False, **options)

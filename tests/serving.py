@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from warm.starting import VARIABLE
 
 # A proxy in the environment must not come between a test and its own server.
 DIRECT = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
@@ -93,9 +94,10 @@ class Server:
 
 
 @contextmanager
-def serving(project, *options):
+def serving(project, *options, cold=False):
     command = project.command("serve", "--port", "0", "--json", *options)
     environment = DIRECT | {name: value for name, value in os.environ.items() if name.startswith(("TEST_", "AWS_"))}
+    environment |= {VARIABLE: ""} if cold else {}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
             yield Server(project, process, **json.loads(process.stdout.readline()))

@@ -2,12 +2,13 @@
 
 import json
 import re
+import shlex
 import subprocess
 
 import generate
 import pytest
 from paper import Paper, git
-from projects import PROGRAM, Workshop
+from projects import INSTALLED, Workshop
 
 from onetruth.errors import UsageError
 
@@ -20,7 +21,7 @@ def test_the_readme_takes_an_empty_folder_to_a_release(tmp_path):
     readme = (generate.PAGE.parent.parent / "README.md").read_text()
     script = re.search(r"## Your own data\n.*?```sh\n(.*?)```", readme, re.DOTALL)[1]
     (tmp_path / "orders.csv").write_text("Order ID;Region;Amount\n1;EU;1.234,50\n2;EU;0,25\n3;US;7,00\n")
-    shell = f'set -e; onetruth() {{ {subprocess.list2cmdline(PROGRAM)} "$@"; }}\n{script}'
+    shell = f'set -e; onetruth() {{ {shlex.quote(str(INSTALLED))} "$@"; }}\n{script}'
     done = subprocess.run(["bash", "-c", shell], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert re.search(r"EU +1234\.75\b", done.stdout) and "Receipt: release 1" in done.stdout

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import time
 
 import pytest
@@ -73,8 +72,7 @@ def test_a_failed_test_leaves_readers_on_the_last_release(servers, shop):
 def test_a_killed_run_leaves_readers_on_the_last_release(servers, shop, engine):
     shop.deliver("third", [13])
     shop.model("slow", SLOW + "-- after {{ ref('regions') }}", materialized="table")
-    command = shop.command("run")
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, start_new_session=True) as run:
+    with shop.to_kill("run") as run:
         assert any(line.startswith(b"Building") for line in run.stderr)
         while engine == "trino" and run.poll() is None and servers.run(RUNNING) == [[0]]:
             time.sleep(0.5)

@@ -1,15 +1,14 @@
 """Runs the program as a user does, and works out what its answers must be."""
 
 import subprocess
-import sys
 from collections import defaultdict
 from decimal import ROUND_HALF_UP, Decimal
-from pathlib import Path
+
+from projects import INSTALLED
 
 from onetruth.demo.world.invention import invent_world
 from onetruth.demo.world.orders import YEAR
 
-PROGRAM = Path(sys.executable).with_name("onetruth")
 REGIONS = {"US": "AMER", "CA": "AMER", "GB": "EMEA", "DE": "EMEA", "FR": "EMEA", "AU": "APAC"}
 
 
@@ -20,7 +19,7 @@ def run(*command, code=0, **options):
 
 
 def onetruth(*arguments, **options):
-    return run(PROGRAM, *arguments, **options)
+    return run(INSTALLED, *arguments, **options)
 
 
 def net_sales(delivered=lambda order: order.day.year == YEAR):

@@ -12,14 +12,13 @@ from onetruth.state import releases
 
 
 def start(shop):
-    command = shop.command("run")
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, start_new_session=True)
+    return subprocess.Popen(shop.command("run"), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 
 
 @pytest.mark.parametrize("step", [b"Landing", b"Applying", b"Building", b"Storing", b"Publishing"])
 def test_a_run_killed_at_any_step_shows_all_or_nothing(shop, step):
     shop.deliver("second", [11])
-    with start(shop) as run:
+    with shop.to_kill("run") as run:
         assert any(line.startswith(step) for line in run.stderr)
         os.killpg(run.pid, signal.SIGKILL)
     assert shop.revenue() in (55, 66)
@@ -40,7 +39,7 @@ def test_two_runs_at_once_publish_once_while_readers_see_whole_releases(shop):
 
 
 @pytest.mark.parametrize("room", [1_000, 150_000, 400_000])
-def test_a_full_disk_is_named_and_the_next_run_recovers(shop, room):
+def test_a_full_disk_is_named_and_the_next_run_recovers(shop, room, cold):
     """A limit on the size of files stands in for the disk. The three stop landing, the state and dbt."""
     shop.deliver("second", range(11, 3_001))
     done = shop.call("run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))

@@ -50,5 +50,5 @@ def server(built_shop, tmp_path_factory):
     grade = "'a) secret'::enum('a) secret', 'it''s secret') as grade"
     shop.model("days", f"select date '2026-01-01' + range::integer as day, {grade} from range(40)")
     shop.publish()
-    with serving(shop) as running:
+    with serving(shop, cold=True) as running:  # its workers are real processes, which tests find and kill
         yield running

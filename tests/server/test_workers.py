@@ -65,7 +65,7 @@ def test_a_request_that_waited_gets_nothing_if_its_token_was_revoked_meanwhile(s
 
 
 def test_workers_end_with_a_server_that_is_killed(server):
-    with serving(server.project) as other:
+    with serving(server.project, cold=True) as other:
         assert other.sql("pat", "select 1").rows == [[1]]
         (worker,) = other.workers()
         other.process.kill()

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -64,7 +63,7 @@ def test_icebergs_own_client_reads_the_published_tables(one, place):
 def test_a_killed_run_frees_its_locks_and_two_at_once_publish_once(one, two):
     for project in (one, two):
         project.deliver("second", [11])
-    with subprocess.Popen(one.command("run"), stderr=subprocess.PIPE, start_new_session=True) as run:
+    with one.to_kill("run") as run:
         assert any(line.startswith(b"Building") for line in run.stderr)
         os.killpg(run.pid, signal.SIGKILL)
     assert two.revenue() == 55

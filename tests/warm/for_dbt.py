@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import dbt.task.build  # noqa: F401
 import psutil
 from dbt.cli.main import dbtRunner
 from dbt_common.tests import enable_test_caching
@@ -23,7 +24,7 @@ enable_test_caching()
 take_shortcuts()
 threads = psutil.Process().num_threads()
 with tempfile.TemporaryDirectory() as scratch:
-    folder = shutil.copytree(Path(__file__).with_name("shop"), Path(scratch, "shop"))
+    folder = shutil.copytree(Path(__file__).parents[1] / "shop", Path(scratch, "shop"))
     (folder / "models/sources.yml").write_text(_SOURCES)
     (folder / "snapshots/people_history.yml").unlink()  # its ref() would go to the static parser
     (folder / "snapshots/s.sql").write_text(_SNAPSHOT)
