@@ -3,16 +3,16 @@
 It parses dbt's own macros, and a node of each kind, for dbt makes the code that reads a kind when it first meets one.
 """
 
+import importlib
 import shutil
 import tempfile
 from pathlib import Path
 
-import dbt.task.build  # noqa: F401
 import psutil
 from dbt.cli.main import dbtRunner
+from dbt_common.clients.jinja import template_cache
 from dbt_common.tests import enable_test_caching
 
-import onetruth.dbt.runner  # noqa: F401
 from onetruth.dbt.shortcuts import take_shortcuts
 
 _SOURCES = "sources: [{name: crm, tables: [{name: customers}]}, {name: web, tables: [{name: orders}]}]"
@@ -20,6 +20,11 @@ _SNAPSHOT = (
     "{% snapshot s %}{{ config(unique_key='n', strategy='check', check_cols='all') }}select 1 n{% endsnapshot %}"
 )
 
+for name in (
+    *("onetruth.dbt.runner", "onetruth.mastering.step", "pandas", "dbt.task.build"),
+    *("dbt_common.clients.agate_helper", "dbt.adapters.duckdb.environments.local"),
+):
+    importlib.import_module(name)
 enable_test_caching()
 take_shortcuts()
 threads = psutil.Process().num_threads()
@@ -34,4 +39,6 @@ with tempfile.TemporaryDirectory() as scratch:
     for _ in ("in full", "from what the first has saved"):
         result = dbtRunner().invoke(["parse", *flags])
         assert result.success, result.exception
+for macro in result.result.macros.values():
+    template_cache.get_node_template(macro)
 assert psutil.Process().num_threads() <= threads, "A fork would wait for ever for the static parser's threads."

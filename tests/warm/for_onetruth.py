@@ -9,6 +9,7 @@ for name in (
     *("cli.app", "server.app", "server.worker", "server.site.job", "watch.job", "watch.watching", "monitor.watching"),
     *("pipeline.run", "pipeline.building", "pipeline.publishing", "pipeline.observing", "lake.iceberg"),
     *("access.session", "access.policies", "access.guards", "erasure.erasing", "state.schema"),
+    *("metrics.flow", "ask.asking", "doctor.examining", "lake.sharing", "state.postgres"),
 ):
     importlib.import_module(f"onetruth.{name}")
 
