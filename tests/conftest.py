@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -46,15 +47,26 @@ def project(tmp_path):
 
 @pytest.fixture(scope="session")
 def built_shop(tmp_path_factory):
-    """The shop with its first release. Only read it: `shop` gives a copy to change."""
+    """The shop with its first release. Only read it: `shop` gives one to change."""
     shop = Shop.start(tmp_path_factory.mktemp("shop") / "shop")
     shop.publish()
     return shop
 
 
+@pytest.fixture(scope="session")
+def _shop_aside(tmp_path_factory):
+    """The folder that a shop was built in, and where it is kept."""
+    home = tmp_path_factory.mktemp("own")
+    Shop.start(home / "shop").publish()
+    return home, home.rename(home.with_name("kept"))
+
+
 @pytest.fixture
-def shop(built_shop, tmp_path):
-    return built_shop.copy(tmp_path / "shop")
+def shop(_shop_aside, tmp_path):
+    """Put back where it was built, since a project that has moved must first repair itself."""
+    home, kept = _shop_aside
+    yield Shop(shutil.copytree(kept, home) / "shop")
+    home.rename(tmp_path / "afterwards")
 
 
 def pytest_collection_finish():

@@ -4,7 +4,7 @@ from xdist.scheduler import LoadScopeScheduling
 
 # So that no worker is left alone with one of them at the end.
 _SLOWEST = ("storage", "erasure", "demo", "site", "build", "mastering", "pipeline", "watch", "search", "live", "agents")
-_WITH = {"graph": "ontology"}
+_WITH = {"graph": "ontology", "artifacts": "catalog", "cataloging": "catalog"}
 
 
 def _folder(nodeid):

@@ -22,14 +22,7 @@ from onetruth.engines.columns import Column
 PROJECT = Path(__file__).parent / "project"
 NOON = datetime(2026, 1, 1, 12, tzinfo=UTC)
 
-# One process for all three, since starting dbt costs more than any of them.
-_DBT = """
-import shutil
-from dbt.cli.main import dbtRunner
-for command, copy in [("parse", "parsed"), ("build --exclude-resource-type test", "full"), ("docs generate", "docs")]:
-    assert dbtRunner().invoke(command.split()).success
-    shutil.copy("target/manifest.json", f"target/{copy}.json")
-"""
+_COMMANDS = {"parsed": "parse", "full": "build --exclude-resource-type test", "docs": "docs generate"}
 
 BATCHES = (
     LandedBatch(
@@ -67,8 +60,11 @@ def _scratch() -> Path:
 def target() -> Path:
     root = Path(shutil.copytree(PROJECT, _scratch() / "store"))
     environment = os.environ | {"DO_NOT_TRACK": "1", "DBT_PROFILES_DIR": str(root)}
-    done = subprocess.run([sys.executable, "-c", _DBT], cwd=root, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-1000:]
+    for copy, command in _COMMANDS.items():
+        dbt = [sys.executable, "-m", "dbt.cli.main", *command.split()]
+        done = subprocess.run(dbt, cwd=root, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-1000:]
+        shutil.copy(root / "target/manifest.json", root / f"target/{copy}.json")
     return root / "target"
 
 

@@ -11,18 +11,12 @@ CHECKOUT = Path(__file__).parents[2]
 PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
 
 
-def installed(origin, site):
-    run(*PIP, "install", "--no-deps", "--no-compile", "--target", site, origin)
-    return {
-        file.relative_to(site) for file in (site / "onetruth").rglob("*") if file.suffix != ".py" and file.is_file()
-    }
-
-
 def test_an_installed_copy_runs_the_demo_outside_the_checkout(tmp_path):
     site = tmp_path / "site"
-    run(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, CHECKOUT)
-    data = installed(next(tmp_path.glob("onetruth-*.whl")), site)
-    assert installed(f"git+{CHECKOUT.as_uri()}", tmp_path / "from_git") == data, "the last commit has other data files"
+    run(*PIP, "install", "--no-deps", "--no-compile", "--target", site, CHECKOUT)
+    data = {file.relative_to(site).as_posix() for file in (site / "onetruth").rglob("*") if file.is_file()}
+    tracked = run("git", "ls-files", "-z", "onetruth", cwd=CHECKOUT / "src").stdout.split("\0")[:-1]
+    assert {name for name in data ^ set(tracked) if not name.endswith(".py")} == set(), "git has other data files"
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
 
     imported = run(sys.executable, "-c", "import onetruth.demo.template as m; print(m.__file__)", **outside)

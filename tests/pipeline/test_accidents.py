@@ -39,7 +39,7 @@ def test_two_runs_at_once_publish_once_while_readers_see_whole_releases(shop):
 
 
 @pytest.mark.parametrize("room", [1_000, 150_000, 400_000])
-def test_a_full_disk_is_named_and_the_next_run_recovers(shop, room, cold):
+def test_a_full_disk_is_named_and_the_next_run_recovers(shop, room):
     """A limit on the size of files stands in for the disk. The three stop landing, the state and dbt."""
     shop.deliver("second", range(11, 3_001))
     done = shop.call("run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))

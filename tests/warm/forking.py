@@ -5,6 +5,7 @@ import gc
 import importlib
 import marshal
 import os
+import resource
 import runpy
 import select
 import signal
@@ -77,7 +78,7 @@ def _tell_of_endings(forks):
                     caller.sendall(os.waitstatus_to_exitcode(ended[1]).to_bytes(2, signed=True))
 
 
-def become(streams, arguments, folder, environment):
+def become(streams, arguments, folder, environment, file_size):
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
@@ -88,6 +89,7 @@ def become(streams, arguments, folder, environment):
     os.environ.clear()
     os.environ.update(environment)
     time.tzset()
+    resource.setrlimit(resource.RLIMIT_FSIZE, file_size)
     sys.argv, code = arguments, 0
     sys.modules.pop(arguments[0] if "." in arguments[0] else "onetruth.__main__", None)
     try:

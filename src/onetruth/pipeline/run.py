@@ -83,6 +83,7 @@ def _release(context: Context, supplies: Sequence[Supply], events: Events) -> _E
     if undone and not request.force:
         return _Ending("blocked", parent, failures=[_rolled_back(undone[0])])
 
+    context.dbt.begin_parse()
     from onetruth.pipeline import building, publishing  # a run with nothing to do does not load these
 
     graph, build = building.build(context, supplies)

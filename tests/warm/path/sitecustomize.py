@@ -4,7 +4,7 @@ import os
 import sys
 
 _KINDS = dict.fromkeys(("onetruth", "onetruth.server.worker", "onetruth.watch.job"), "onetruth")
-_KINDS["onetruth.dbt.worker"] = "dbt"
+_KINDS |= dict.fromkeys(("onetruth.dbt.worker", "dbt.cli.main"), "dbt")
 
 
 def _stand_in(address, arguments):
@@ -12,10 +12,11 @@ def _stand_in(address, arguments):
     import _signal
     import _socket
     import marshal
+    import resource
 
     forker = _socket.socket(_socket.AF_UNIX)
     forker.connect(address)
-    call = marshal.dumps((arguments, os.getcwd(), dict(os.environ)))  # noqa: PTH109
+    call = marshal.dumps((arguments, os.getcwd(), dict(os.environ), resource.getrlimit(resource.RLIMIT_FSIZE)))  # noqa: PTH109
     streams = b"".join(number.to_bytes(4, sys.byteorder) for number in range(3))
     forker.sendmsg([len(call).to_bytes(4)], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, streams)])
     forker.sendall(call)

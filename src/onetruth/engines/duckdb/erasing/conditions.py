@@ -63,7 +63,7 @@ def text_of(column: Column) -> str:
 
 def compared(text: str, numeric: bool = False) -> str:
     """A cell as it is compared: without case or padding, NULL if empty, and a whole number in its one spelling."""
-    plain = f"nullif({_folded(f'trim({text}, {literal(_PADDING)})')}, '')"
+    plain = trimmed(_folded(text))
     return rf"regexp_replace({plain}, '^\+?0*([0-9]+)(\.0*)?$', '\1')" if numeric else plain
 
 
