@@ -24,6 +24,7 @@ from onetruth.state.records import Contents
 
 def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
     request = context.request
+    context.dbt.begin_parse()
     warm_up()
     earlier = context.earlier()
     # Without a selection every source advances, which can be done while dbt parses.

@@ -83,7 +83,7 @@ def _release(context: Context, supplies: Sequence[Supply], events: Events) -> _E
     if undone and not request.force:
         return _Ending("blocked", parent, failures=[_rolled_back(undone[0])])
 
-    context.dbt.begin_parse()
+    context.dbt.begin_parse()  # so that it loads meanwhile
     from onetruth.pipeline import building, publishing  # a run with nothing to do does not load these
 
     graph, build = building.build(context, supplies)
