@@ -1,5 +1,6 @@
 """Has dbt parse the project, and builds what was asked for and has changed."""
 
+import importlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -30,6 +31,7 @@ def build(context: Context, supplies: Sequence[Supply]) -> tuple[Graph, Build]:
     # Without a selection every source advances, which can be done while dbt parses.
     sources, unmet = (None, []) if request.select else _checked_sources(context, supplies, earlier, None)
 
+    importlib.import_module("onetruth.lineage.query")  # for later, while there is only dbt to wait for
     graph = context.dbt.parse()
     if refused := gate_build(context, graph):
         return graph, Build(failures=tuple(refused))
