@@ -7,7 +7,8 @@ from onetruth.build.units import Unit, Units
 from onetruth.build.workspace import Made
 from onetruth.dbt.graph import Outcome
 from onetruth.engines.duckdb.database import QueryError
-from onetruth.failures import SAMPLE_ROWS, Failure, counted
+from onetruth.failures import SAMPLE_ROWS, Failure
+from onetruth.words import counted
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 

@@ -12,13 +12,14 @@ from onetruth.dbt.graph import Outcome
 from onetruth.engines.duckdb.database import Database, QueryError
 from onetruth.engines.duckdb.relations import count_rows, select_all
 from onetruth.errors import Refusal
-from onetruth.failures import Failure, counted
+from onetruth.failures import Failure
 from onetruth.lake.dead_letters import Held, set_aside
 from onetruth.lake.mounting import mount, mounted_name
 from onetruth.lake.store import Lake, Progress
 from onetruth.lake.tables import store_query
 from onetruth.state.quarantine import Quarantine
 from onetruth.state.records import Asset
+from onetruth.words import counted
 
 
 class Keeper:

@@ -13,7 +13,7 @@ from onetruth.catalog.stored import collector_paused
 from onetruth.cataloging.tracer import CachedTracer
 from onetruth.config.governance import Governance
 from onetruth.config.settings import Settings
-from onetruth.failures import some
+from onetruth.words import some
 
 
 def compile_artifacts(

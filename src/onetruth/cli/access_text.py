@@ -7,7 +7,7 @@ from rich.text import Text
 
 from onetruth.catalog.policy.explaining import ColumnAccess, ShownRows, UserAccess
 from onetruth.cli.catalog_lines import facts, indented, line, reason_line, tags_of
-from onetruth.failures import counted
+from onetruth.words import counted
 
 _COLOURS = {"clear": "green", "masked": "yellow", "nothing": "dim"}
 

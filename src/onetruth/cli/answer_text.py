@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 
 from onetruth.access.results import QueryResult, Receipt, ReceiptAsset
 from onetruth.cli.pieces import age, table, text, warning_lines
-from onetruth.failures import counted, some
+from onetruth.words import counted, some
 
 SCREEN_ROWS = 200
 _NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DOUBLE|FLOAT|BIGNUM|DECIMAL\(\d+,\d+\)")

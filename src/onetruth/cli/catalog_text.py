@@ -17,7 +17,7 @@ from onetruth.catalog.trace import Trace
 from onetruth.cli.catalog_lines import by_asset, facts, indented, line, reason_line, shortened, tags_of, warnings
 from onetruth.cli.catalog_meaning import attribute_lines, entity_lines, relationship_lines, vocabulary_lines
 from onetruth.cli.catalog_tree import trace_tree
-from onetruth.failures import counted, some
+from onetruth.words import counted, some
 
 MAX_INDIRECT = 20
 NAME_WIDTH, TYPE_WIDTH = 32, 16

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from onetruth.catalog.trace import Step, Trace
 from onetruth.cli.catalog_lines import Row, by_asset, line, tags_of
-from onetruth.failures import counted
+from onetruth.words import counted
 
 MAX_BATCHES = 5
 ROLES = {"join": "joined on", "filter": "filtered by", "group": "grouped by", "order": "ordered by"}

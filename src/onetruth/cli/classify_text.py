@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 
 from onetruth.cli.pieces import text, warning_lines
-from onetruth.failures import counted, some
+from onetruth.words import counted, some
 
 if TYPE_CHECKING:
     from onetruth.project.classifying import Classification

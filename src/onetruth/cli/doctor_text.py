@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 
 from onetruth.cli.pieces import text
 from onetruth.doctor.verdicts import Diagnosis
-from onetruth.failures import counted
+from onetruth.words import counted
 
 _MARKS = {"ok": ("✓ ", "green"), "warning": ("! ", "yellow"), "fault": ("✗ ", "red")}
 _MOST = 20

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from onetruth.cli.pieces import text, warning_lines
 from onetruth.documenting.drafting import Documented, Drafted
 from onetruth.documenting.rewording import Reworded
-from onetruth.failures import counted, some
+from onetruth.words import counted, some
 
 _MOST_SHOWN = 3
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 
 from onetruth.cli.pieces import table, text, when
-from onetruth.failures import counted, some
+from onetruth.words import counted, some
 
 if TYPE_CHECKING:
     from onetruth.erasure.reports import Erasure, Erasures

@@ -8,10 +8,10 @@ from rich.console import Group, RenderableType
 from onetruth.access.answer_data import json_lines
 from onetruth.cli.answer_text import answer_text, receipt_text
 from onetruth.cli.pieces import text
-from onetruth.failures import counted, some
 from onetruth.graph.asking import GraphAnswer
 from onetruth.graph.exporting import Export
 from onetruth.graph.outline import Outline
+from onetruth.words import counted, some
 
 
 def graph_text(found: GraphAnswer | Outline, whole: bool) -> RenderableType:

@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.filesize import decimal
 
 from onetruth.cli.pieces import table, text, warning_lines, when
-from onetruth.failures import counted, some
+from onetruth.words import counted, some
 
 if TYPE_CHECKING:
     from onetruth.lake.garbage import Collection

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.filesize import decimal
 
 from onetruth.cli.pieces import text
-from onetruth.failures import counted
+from onetruth.words import counted
 
 if TYPE_CHECKING:
     from onetruth.lake.copying.reports import Copy, Reopened

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 
 from onetruth.cli.pieces import age, text, warning_lines, when
-from onetruth.failures import counted, some
+from onetruth.words import counted, some
 
 if TYPE_CHECKING:
     from onetruth.monitor.watching import Watched

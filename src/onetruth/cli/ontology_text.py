@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 
 from onetruth.cli.pieces import text, warning_lines
-from onetruth.failures import counted
+from onetruth.words import counted
 
 if TYPE_CHECKING:
     from onetruth.ontology.discovery.discovering import Discovery

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from onetruth.cli.terminal import printable
-from onetruth.failures import time_since
+from onetruth.words import time_since
 
 
 def text(*pieces: str | tuple[str, str], indent: int = 0) -> Text:

@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 
 from onetruth.cli.pieces import table, text
-from onetruth.failures import counted
+from onetruth.words import counted
 
 if TYPE_CHECKING:
     from onetruth.engines.duckdb.observed import LatestResult

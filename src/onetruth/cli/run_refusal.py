@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from onetruth.failures import time_since
+from onetruth.words import time_since
 
 if TYPE_CHECKING:
     from onetruth.pipeline.results import RunResult

@@ -10,7 +10,8 @@ from rich.padding import Padding
 
 from onetruth.cli.pieces import age, table, text, warning_lines
 from onetruth.cli.run_refusal import what_readers_see
-from onetruth.failures import Failure, counted, some, time_since
+from onetruth.failures import Failure
+from onetruth.words import counted, some, time_since
 
 if TYPE_CHECKING:
     from onetruth.pipeline.results import RunResult

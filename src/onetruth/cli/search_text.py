@@ -8,8 +8,8 @@ from rich.console import Group, RenderableType
 
 from onetruth.cli.answer_text import receipt_text
 from onetruth.cli.pieces import table, text, warning_lines
-from onetruth.failures import counted, some
 from onetruth.search.results import Evaluation, Hit, SearchResult
+from onetruth.words import counted, some
 
 _MOST_LINES = 10
 _WIDEST = 110

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 
 from onetruth.access.tokens import Tokens
 from onetruth.cli.pieces import table, text, when
-from onetruth.failures import counted, some
+from onetruth.words import counted, some
 
 if TYPE_CHECKING:
     from onetruth.server.site.copying import SiteCopy

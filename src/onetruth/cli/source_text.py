@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 
 from onetruth.cli.pieces import table, text, warning_lines, when
-from onetruth.failures import counted
+from onetruth.words import counted
 
 if TYPE_CHECKING:
     from onetruth.ingest.check import FileCheck

@@ -4,10 +4,10 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from onetruth.cli.pieces import table, text, warning_lines
-from onetruth.failures import counted, some
 from onetruth.interop.proposing.proposal import Imported
 from onetruth.interop.published import Published
 from onetruth.interop.usage.history import QueryUsage
+from onetruth.words import counted, some
 
 
 def published_text(published: Published) -> RenderableType:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 
 from onetruth.cli.pieces import table, text, when
-from onetruth.failures import counted, some
 from onetruth.mastering.stewarding.reports import Evidence, GoldenRecord, Pair, Queue, StewardDecision, StewardDecisions
+from onetruth.words import counted, some
 
 
 def queue_text(queue: Queue) -> RenderableType:

@@ -3,8 +3,8 @@
 from rich.console import Group, RenderableType
 
 from onetruth.cli.pieces import text, warning_lines
-from onetruth.failures import counted
 from onetruth.interop.bundles import WarehouseExport
+from onetruth.words import counted
 
 
 def export_text(found: WarehouseExport) -> RenderableType:

@@ -14,10 +14,10 @@ from onetruth.doctor.install import check_install, check_needs
 from onetruth.doctor.survey import Survey
 from onetruth.doctor.verdicts import Diagnosis, Verdict, fault, ok, warning
 from onetruth.errors import OnetruthError, storage_error
-from onetruth.failures import counted
 from onetruth.lake.layout import FILES, FOLDERS
 from onetruth.lake.store import Lake, Progress
 from onetruth.state import pointers, soundness
+from onetruth.words import counted
 
 
 def examine(root: Path, full: bool, fix: bool, progress: Progress) -> Diagnosis:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from onetruth.config.governance import load_governance
 from onetruth.doctor.survey import Damage, Survey
 from onetruth.doctor.verdicts import Verdict, fault, ok
-from onetruth.failures import counted
 from onetruth.ingest.arrivals import current_batches
 from onetruth.lake.iceberg import write_metadata
 from onetruth.lake.inventory import Inventory, releases_holding
@@ -13,6 +12,7 @@ from onetruth.lake.layout import original_file
 from onetruth.lake.store import Lake
 from onetruth.state import batches, releases
 from onetruth.state.records import Batch
+from onetruth.words import counted
 
 FIX = "onetruth doctor --fix"
 _RESTORE = "Restore the file from a backup."

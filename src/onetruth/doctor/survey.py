@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from onetruth.errors import StorageError
-from onetruth.failures import counted
 from onetruth.indexing.manifest import read_manifest
 from onetruth.lake.catalogs import read_catalog
 from onetruth.lake.inventory import Inventory, Version, take_inventory
 from onetruth.lake.layout import catalog_file, original_file
 from onetruth.lake.store import Lake, Progress
 from onetruth.lake.verifying import Damaged, Measure, listed_by_iceberg, measure, require_hash, require_sizes
+from onetruth.words import counted
 
 _READERS = 8
 

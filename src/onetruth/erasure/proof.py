@@ -11,13 +11,13 @@ from onetruth.erasure.indexes import texts_of_index
 from onetruth.erasure.job import Job
 from onetruth.erasure.reports import Change, OutOfReach
 from onetruth.erasure.stores.shared import handed_over
-from onetruth.failures import counted
 from onetruth.lake import holds
 from onetruth.lake.decoding import Undecodable, texts_in
 from onetruth.lake.layout import FOLDERS, JOURNAL, index_holding, original_file
 from onetruth.lake.messages import avro_decoders, avro_schemas
 from onetruth.lake.texts import stored_texts
 from onetruth.state import erasing, ownership
+from onetruth.words import counted
 
 _NOT_THE_PROJECTS = {".onetruth", ".git", "dbt_packages", "node_modules", "__pycache__"}
 

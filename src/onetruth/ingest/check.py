@@ -11,7 +11,6 @@ from onetruth.engines.duckdb.database import Database, QueryError
 from onetruth.engines.duckdb.loading.verdicts import first_dead_letters, repeated_keys
 from onetruth.engines.duckdb.parquet import scan
 from onetruth.errors import Refusal
-from onetruth.failures import counted
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, BronzeFile, Stamp, write_bronze
 from onetruth.ingest.contract import Occasion, apply_contract, silver_columns
 from onetruth.ingest.expectations import unmet_expectation
@@ -19,6 +18,7 @@ from onetruth.ingest.scratch import scratch_folder
 from onetruth.lake.dead_letters import DEAD_LETTER_COLUMNS
 from onetruth.lake.scores import pass_rate
 from onetruth.values import Value
+from onetruth.words import counted
 
 SHOWN_DEAD_LETTERS = 20
 

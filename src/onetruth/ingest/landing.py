@@ -9,7 +9,6 @@ from pathlib import Path
 
 from onetruth.config.sources import Source
 from onetruth.errors import Refusal, SourceError
-from onetruth.failures import counted
 from onetruth.ingest.arrivals import UNREADY, Arrival, Inbox, by_name, current_batches, in_order_of_arrival, moves
 from onetruth.ingest.bronze import SYSTEM_COLUMNS, Stamp, write_bronze
 from onetruth.ingest.documents.parser import Parser
@@ -19,6 +18,7 @@ from onetruth.lake.layout import new_data_file, original_file
 from onetruth.state import batches
 from onetruth.state.records import PRODUCTION, Batch
 from onetruth.stores.folder import replacing
+from onetruth.words import counted
 
 _NOTHING = "none"
 

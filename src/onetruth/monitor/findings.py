@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from onetruth.engines.duckdb.observed import DriftEvent, drift_events
-from onetruth.failures import counted
 from onetruth.ingest.arrivals import current_batches
 from onetruth.lake.freshness import age_if_overdue
 from onetruth.lake.observation_tables import SCHEMA_DRIFT_EVENTS
@@ -21,6 +20,7 @@ from onetruth.state.checkpoints import orphaned_slots
 from onetruth.state.incidents import Kind
 from onetruth.state.pipelines import Standing, standings, troubles
 from onetruth.state.streams import gaps_by_source
+from onetruth.words import counted
 
 # A failure's own message may quote a value, so an alert has only these words.
 _BLOCKS = {

@@ -9,9 +9,9 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from typing import Any
 
-from onetruth.failures import counted
 from onetruth.state.incidents import Incident
 from onetruth.values import digest
+from onetruth.words import counted
 
 _MOST_AFFECTED = 20
 _SLACK_TEXT, _PAGERDUTY_SUMMARY = 30_000, 1_024

@@ -8,7 +8,7 @@ from onetruth.catalog.indexed import INDEX
 from onetruth.config.search import Question
 from onetruth.engines.duckdb.database import Database
 from onetruth.errors import StorageError
-from onetruth.failures import Failure, counted
+from onetruth.failures import Failure
 from onetruth.indexing.drafting import Draft, draft_chunks
 from onetruth.indexing.manifest import FORMAT, Manifest, Plan, is_whole, read_manifest
 from onetruth.indexing.writing import discard, gather_vectors, save_manifest, write_index
@@ -24,6 +24,7 @@ from onetruth.state.records import Asset
 from onetruth.values import digest
 from onetruth.vectors.hub import NoModel
 from onetruth.vectors.models import Embedder, Reranker, is_same_model
+from onetruth.words import counted
 
 # On fewer questions, or for less, a gain is chance, and would cost every search a second.
 FEWEST_TO_RERANK, LEAST_GAIN = 10, 0.01

@@ -15,7 +15,7 @@ from onetruth.engines.duckdb.quarantining import letters_of_check
 from onetruth.engines.duckdb.relations import count_rows
 from onetruth.engines.spelling import Sample
 from onetruth.errors import ConfigError
-from onetruth.failures import SAMPLE_ROWS, Failure, counted
+from onetruth.failures import SAMPLE_ROWS, Failure
 from onetruth.lake.dead_letters import DEAD_LETTER_COLUMNS, DEAD_LETTERS
 from onetruth.lake.scores import Score, Status, pass_rate
 from onetruth.lake.store import Lake
@@ -24,6 +24,7 @@ from onetruth.quality.planning import KEY_CHECK, Planned
 from onetruth.quality.showing import InDuckDB, Showing, rows_shown, showing
 from onetruth.state.batches import batches_by_id
 from onetruth.state.records import Asset, Contents, Recipe
+from onetruth.words import counted
 
 
 @dataclass

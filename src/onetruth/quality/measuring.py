@@ -8,9 +8,9 @@ from onetruth.engines import checks
 from onetruth.engines.duckdb.database import QueryError
 from onetruth.engines.duckdb.relations import count_rows
 from onetruth.engines.spelling import Spelling
-from onetruth.failures import counted
 from onetruth.quality.planning import KEY_CHECK, Planned
 from onetruth.quality.showing import Showing, rows_shown
+from onetruth.words import counted
 
 Volumes = Callable[[], tuple[int, int] | None]
 """Gives the number of rows before and now, if there is a before."""

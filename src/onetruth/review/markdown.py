@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from onetruth.catalog.impact import Affected
-from onetruth.failures import counted
 from onetruth.review.markup import code, folded, more, plain, table
 from onetruth.review.model import Change, DataDiff, Review, Trial
 from onetruth.rules.findings import Finding
 from onetruth.rules.wording import listed
+from onetruth.words import counted
 
 LIMIT = 60_000
 """GitHub takes 65,536 characters."""

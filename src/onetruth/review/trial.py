@@ -13,7 +13,7 @@ from typing import Any
 from onetruth.build.builder import Build
 from onetruth.config.settings import load_settings
 from onetruth.errors import UsageError
-from onetruth.failures import Failure, counted, only_tests
+from onetruth.failures import Failure, only_tests
 from onetruth.lake.store import Lake, Progress
 from onetruth.pipeline import building, publishing
 from onetruth.pipeline.context import Context, Request, locked
@@ -26,6 +26,7 @@ from onetruth.review.secrecy import secrets
 from onetruth.rules.evidence import Evidence
 from onetruth.state import releases
 from onetruth.state.records import PRODUCTION, Contents, Inputs
+from onetruth.words import counted
 
 _LONGEST = timedelta(days=1)
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from onetruth.failures import counted
 from onetruth.rules.findings import Finding
 from onetruth.rules.report import Report
 from onetruth.rules.wording import for_anyone
 from onetruth.values import digest
+from onetruth.words import counted
 
 # In a message, brackets make a link and braces a placeholder.
 _SARIF_MARKS = str.maketrans({"[": r"\[", "]": r"\]", "{": "{{", "}": "}}"})

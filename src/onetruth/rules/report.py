@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from onetruth.config.rules import Action
 from onetruth.errors import UsageError, suggest
-from onetruth.failures import counted
 from onetruth.rules.baseline import FILE, Baseline, gathered, read_baseline
 from onetruth.rules.book import Rule, rule_book
 from onetruth.rules.checks.listing import BREAKING
@@ -12,6 +11,7 @@ from onetruth.rules.evidence import Evidence
 from onetruth.rules.findings import Finding, find
 from onetruth.rules.subjects import known_causes, package_of, subjects_of
 from onetruth.values import Value
+from onetruth.words import counted
 
 
 class Fix(Value):

@@ -11,7 +11,6 @@ from onetruth.access.session import Session
 from onetruth.access.visits import Visit
 from onetruth.config.search import SearchSettings
 from onetruth.errors import Refusal, UsageError
-from onetruth.failures import counted
 from onetruth.lake.store import Progress
 from onetruth.search.evaluation import documents_in, evaluate
 from onetruth.search.expansion import related_to
@@ -21,6 +20,7 @@ from onetruth.search.view import View, Viewer
 from onetruth.state import batches, releases
 from onetruth.vectors.hub import NoModel
 from onetruth.vectors.models import Reranker
+from onetruth.words import counted
 
 MOST_HITS = 1000
 LONGEST_TEXT = 10_000

@@ -14,11 +14,11 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from onetruth.failures import counted
 from onetruth.garbage import collect_late
 from onetruth.lake.store import Lake
 from onetruth.watch.events import Event
 from onetruth.watch.troubles import in_words
+from onetruth.words import counted
 
 Task = Literal["run", "monitor", "gc"]
 

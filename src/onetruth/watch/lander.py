@@ -15,7 +15,6 @@ from onetruth.config.sources import Source
 from onetruth.config.units import length_of
 from onetruth.engines.duckdb.database import Database
 from onetruth.errors import SourceError
-from onetruth.failures import counted
 from onetruth.ingest.intake import Intake
 from onetruth.ingest.keeping_out.tombstones import KeptOut
 from onetruth.ingest.landing import Landing
@@ -28,6 +27,7 @@ from onetruth.watch.events import Event, Tell
 from onetruth.watch.settling import Mark, Settling
 from onetruth.watch.showing import Showing
 from onetruth.watch.troubles import Troubles, in_words
+from onetruth.words import counted
 
 _PAUSE, _LONGEST_PAUSE, _TURN = 0.5, 60.0, 1.0
 

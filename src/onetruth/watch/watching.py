@@ -11,7 +11,6 @@ from onetruth.config.governance import Decisions, governance_files, load_governa
 from onetruth.config.settings import FILE, Settings, load_settings
 from onetruth.config.units import length_of
 from onetruth.errors import OnetruthError, UsageError
-from onetruth.failures import counted
 from onetruth.lake.store import Lake
 from onetruth.lake.tables import warm_up
 from onetruth.pipeline.context import require_dbt_project
@@ -25,6 +24,7 @@ from onetruth.watch.job import Job
 from onetruth.watch.lander import Lander
 from onetruth.watch.timetable import Timetable
 from onetruth.watch.troubles import Troubles, in_words
+from onetruth.words import counted
 
 _TICK, _READ_EVERY, _FIRST_LOOK, _GRACE = 0.25, 2.0, 60.0, 8.0
 """In seconds. The grace is below the ten that a container is usually given."""

@@ -25,7 +25,7 @@ def watch(context: typer.Context, as_json: Json = False) -> None:
 
     Example: onetruth watch
     """
-    from onetruth.failures import counted
+    from onetruth.words import counted
 
     here, stop = terminal(context), threading.Event()
 

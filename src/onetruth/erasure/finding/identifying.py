@@ -16,12 +16,12 @@ from onetruth.erasure.finding.matched import matches
 from onetruth.erasure.reports import Left, OutOfReach
 from onetruth.erasure.scope import Scope
 from onetruth.errors import Refusal, UsageError
-from onetruth.failures import counted
 from onetruth.ingest.keeping_out.mentions import digests, distinctive
 from onetruth.ingest.keeping_out.placeholders import is_placeholder
 from onetruth.ingest.keeping_out.subject import Subject
 from onetruth.ingest.keeping_out.versions import Version
 from onetruth.lake.store import Lake
+from onetruth.words import counted
 
 Values = Mapping[str, frozenset[str]]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from onetruth.config.search import DocumentLimits
-from onetruth.failures import counted
 from onetruth.ingest.documents.elements import Block, Parsed, Unreadable, clean, letters_of
 from onetruth.ingest.documents.office import blocks_of, extract, require_pages
 from onetruth.ingest.documents.ruled_tables import ruled_tables, with_tables
+from onetruth.words import counted
 
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+\D")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi\b|cmbx|sfbx", re.IGNORECASE)

@@ -15,7 +15,6 @@ from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.loading.records import checked_records
 from onetruth.engines.duckdb.loading.rows import write_rows
 from onetruth.engines.duckdb.quoting import File
-from onetruth.failures import counted
 from onetruth.ingest.bronze import SYSTEM_COLUMNS
 from onetruth.ingest.formats.layout import FileColumn, Layout
 from onetruth.ingest.formats.limits import MAX_COLUMNS, check_width
@@ -27,6 +26,7 @@ from onetruth.lake.layout import new_data_file
 from onetruth.state import batches
 from onetruth.state.checkpoints import Checkpoint, checkpoints
 from onetruth.state.records import Batch, PullStamp
+from onetruth.words import counted
 
 if TYPE_CHECKING:
     import pyarrow as pa

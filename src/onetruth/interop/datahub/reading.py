@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from onetruth.errors import UsageError
-from onetruth.failures import counted
 from onetruth.interop.datahub.labels import Label, Said, Term
 from onetruth.interop.datahub.urns import FIELD, name_in, table_in
 from onetruth.interop.datahub.writing import MARK, Json
 from onetruth.interop.proposing.files import json_records, read_text
+from onetruth.words import counted
 
 Aspects = Mapping[str, Mapping[str, Json]]
 """By URN, and then by name."""

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from onetruth.config.editing import Edit, decoded
-from onetruth.failures import some
 from onetruth.values import Value
+from onetruth.words import some
 
 
 class Imported(Value):

@@ -16,7 +16,6 @@ from onetruth.config.governance import load_governance
 from onetruth.config.settings import load_settings
 from onetruth.config.units import length_of
 from onetruth.errors import UsageError, suggest
-from onetruth.failures import counted
 from onetruth.interop.proposing.files import plain
 from onetruth.interop.proposing.proposal import listed
 from onetruth.interop.proposing.queries import Reads, parts_of, reads_of, statements_in
@@ -26,6 +25,7 @@ from onetruth.lake.store import Lake
 from onetruth.lineage.dialects import rules_for
 from onetruth.state.usage import AccountDay, add_usage
 from onetruth.values import Value
+from onetruth.words import counted
 
 _BY_DBT = re.compile(r'/\*\s*\{\s*"app":\s*"dbt"(?:[^}]*"node_id":\s*"\w+\.(\w+))?')
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from onetruth.catalog.model import Asset
 from onetruth.config.editing import replace_files
 from onetruth.errors import ConfigError, OnetruthError
-from onetruth.failures import counted
 from onetruth.rules.baseline import FILE, baseline_change, read_baseline
 from onetruth.rules.evidence import Evidence
 from onetruth.rules.findings import Finding
@@ -13,6 +12,7 @@ from onetruth.rules.fixes.files import Files
 from onetruth.rules.fixes.properties import add_contract, add_key_tests
 from onetruth.rules.fixes.stars import expand_star
 from onetruth.rules.report import Fix, still_found
+from onetruth.words import counted
 
 Mender = Callable[[Evidence, Asset, Files], tuple[str, str] | None]
 """Gives the file that it changed and what it did, or None where a person must decide."""

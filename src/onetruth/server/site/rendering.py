@@ -14,9 +14,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from onetruth.access.results import QueryResult
 from onetruth.ask.answers import Rows
 from onetruth.engines.duckdb.traversal import NUMBER_TYPE
-from onetruth.failures import counted, time_since
 from onetruth.server.site.links import Links, outside
 from onetruth.server.site.visit import Page
+from onetruth.words import counted, time_since
 
 STATIC = Path(__file__).with_name("static")
 POLICY = (

@@ -4,13 +4,13 @@ from collections import Counter
 from typing import Any, get_args
 
 from onetruth.config.rules import Action, Severity
-from onetruth.failures import counted
 from onetruth.rules.report import Report
 from onetruth.rules.wording import for_anyone
 from onetruth.server.site.saved import Saved, save, saved
 from onetruth.server.site.viewer import EVERYTHING, Viewer
 from onetruth.server.site.visit import Done, Page, Visit
 from onetruth.server.site.withholding import told_finding
+from onetruth.words import counted
 
 _NAME, _PER_PAGE = "check", 100
 
