@@ -30,19 +30,23 @@ class Verdicts:
 
     def __init__(self, database: Database, rewrite: Rewrite) -> None:
         self._database = database
-        verdicts = rewrite.verdicts(f"{_place('_line', '_row_hash')} as _place")
-        self._rows = set_aside(database, f"select _place as place, deleted, changed from ({verdicts})")
+        ordered = rewrite.in_order()
+        verdicts = ordered.verdicts(f"{_place('_line', '_row_hash')} as _place", "_line", f"{ordered.order} as _number")
+        self._rows = set_aside(database, f"select _place as place, _line, _number, deleted, changed from ({verdicts})")
 
     def of_letters(self, verdict: Literal["deleted", "changed"]) -> str:
         return f"({_place('line', 'row_hash')} in (select place from ({self._rows}) where {verdict}))"
 
     def deleted_among(self, accepted: str, rejected: str | None) -> str:
-        """The typed rows that go. A contract keeps the order of the rows that it accepts."""
+        """The typed rows that go. A contract keeps the order of a line's rows that it accepts."""
         refused = f"place in (select {_place('line', 'row_hash')} from ({rejected}))" if rejected else "false"
-        numbered = f"select *, row_number() over () as n from ({self._rows})"
-        ranks = f"select row_number() over (order by n) as rank, deleted from ({numbered}) where not {refused}"
-        typed = f"select *, row_number() over () as _rank from ({accepted})"
-        gone = f"select * exclude (_rank) from ({typed}) where _rank in (select rank from ({ranks}) where deleted)"
+        rank = "row_number() over (partition by _line order by _number) as _rank"
+        lines = f"_line in (select _line from ({self._rows}) where deleted)"
+        ranks = f"select _line, {rank}, deleted from ({self._rows}) where {lines} and not {refused}"
+        numbered = f"select *, row_number() over () as _number from ({accepted})"
+        typed = f"select * exclude (_number), {rank} from ({numbered}) where {lines}"
+        theirs = f"select _line, _rank from ({ranks}) where deleted"
+        gone = f"select * exclude (_rank) from ({typed}) semi join ({theirs}) using (_line, _rank)"
         return set_aside(self._database, gone)
 
 

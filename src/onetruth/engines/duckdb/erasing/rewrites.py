@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from onetruth.engines.columns import Column
@@ -28,6 +28,11 @@ class Rewrite:
     def blank_mentions(self, finder: Finder) -> None:
         for column in self.columns:
             self.replace(column.name, finder.in_column(column), finder.blanked(column))
+
+    def in_order(self) -> "Rewrite":
+        """The same, with its rows numbered. DuckDB makes joins of the conditions, and those lose the order."""
+        numbered = with_values(self.rows, {"_erasing_place": "row_number() over ()"})
+        return self if self.order else replace(self, rows=numbered, order="_erasing_place")
 
     def changes(self, name: str) -> str:
         return f"({self._value(name)} is distinct from {identifier(name)})" if name in self.cells else NEVER
