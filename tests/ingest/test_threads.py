@@ -37,6 +37,19 @@ def test_rows_keep_their_order_their_lines_and_their_text(tmp_path, name):
             assert rows_where(bronze, f"_line = 7 and _payload = '{row.format(n=5).rstrip()}'") == 1
 
 
+def test_a_column_that_is_compared_with_a_list_of_words_keeps_the_rows_in_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "_MOST_ROWS", 2048)
+    file, bronze, good, bad = (tmp_path / part for part in ("flags.csv", "bronze", "good", "bad"))
+    file.write_text("n,paid\n" + "".join(f"{n},yes\n" for n in range(ROWS)))
+    source = source_of({"n": "bigint", "paid": "boolean"})
+    with Database(tmp_path / "scratch") as database:
+        database.run("set threads = 4")
+        made = write_bronze(database, file, file.name, source, STAMP, SYSTEM_COLUMNS, bronze)
+        apply_contract(database, bronze, made.columns, made.layout, file.name, source, OCCASION, good, bad)
+        rows = f"read_parquet('{good}', file_row_number = true)"
+        assert database.value(f"select count(*) from {rows} where paid and n = file_row_number") == ROWS
+
+
 @pytest.mark.parametrize("limit", [None, "1GB"])
 def test_what_does_not_fit_the_threads_limit_is_written_by_one_and_the_limit_is_lifted(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(writing, "_BYTES_A_THREAD", 2**20)

@@ -3,8 +3,8 @@
 DuckDB holds a whole row group in memory and sizes it by rows, so long rows would make memory grow with the file.
 """
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from onetruth.engines.columns import Column
@@ -51,8 +51,19 @@ def copy(database: Database, query: str, out: Path, group: int, options: str, *,
     """
     statement = f"copy ({query}) to {literal(out)} (format parquet, row_group_size {group}, {options})"
     threads, memory = database.means()
-    if scans and (several := min(threads, _MOST_THREADS, memory // _BYTES_A_THREAD)) > 1:
-        with suppress(OutOfMemory), database.limited(several, several * _BYTES_A_THREAD):
+    with _without_hidden_joins(database) if scans else nullcontext():
+        if scans and (several := min(threads, _MOST_THREADS, memory // _BYTES_A_THREAD)) > 1:
+            with suppress(OutOfMemory), database.limited(several, several * _BYTES_A_THREAD):
+                return int(database.value(statement))
+        with database.limited(1):
             return int(database.value(statement))
-    with database.limited(1):
-        return int(database.value(statement))
+
+
+@contextmanager
+def _without_hidden_joins(database: Database) -> Iterator[None]:
+    """DuckDB makes a hash join of `in` with more than a few constants, such as the words for true and false."""
+    database.run("set disabled_optimizers = 'in_clause'")
+    try:
+        yield
+    finally:
+        database.run("reset disabled_optimizers")
