@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onetruth.engines.duckdb.database import Database
-from onetruth.engines.duckdb.erasing.conditions import Finder, as_compared
+from onetruth.engines.duckdb.erasing.conditions import Finder, as_compared, compared
 from onetruth.engines.duckdb.quoting import literal
 from onetruth.ingest.keeping_out.mentions import Mentions, candidates, distinctive, fold, is_word
 from onetruth.lake.decoding import Undecodable, texts_in
@@ -58,6 +58,10 @@ def verdicts(database, value, text):
 )
 def test_a_mention_is_a_whole_word_in_any_case(database, value, text, found):
     assert verdicts(database, value, text) == {found}
+
+
+def test_a_cell_is_compared_to_its_end_though_it_has_a_nul(database):
+    assert database.value(f"select {compared('$1')}", ["Zoe\u0308\0B\xa0"]) == "zoë\0b"
 
 
 @given(

@@ -111,6 +111,7 @@ def test_a_value_is_typed_exactly_or_rejected_with_its_cause(kind):
         ("double", {"unit": "$"}, {"$1.5": "1.5", "-$2": "-2.0", "($3)": "-3.0", "4 $": "4.0", "€5": "!is not"}),
         ("bigint", {"null_values": ["N/A", "-1"]}, {" N/A": None, "-1": None, "n/a": "!is not a number"}),
         ("varchar", {"trim": True, "normalize": True}, {" e\u0301\xa0x ": "é x", " ": None}),
+        ("varchar", {"normalize": True}, {"a\0e\u0301": "a\0é", "\1\0\2\1\1\2é": "\1\0\2\1\1\2é"}),
         ("date", {"date_format": "DD/MM/YYYY"}, {"03/04/2025": "2025-04-03", "04/13/2025": "!is not a real"}),
         ("date", {"date_format": "month-first"}, {"03.04.2025": "2025-03-04", "2025-01-02": "2025-01-02"}),
         ("date", {"date_format": "%d/%m/%y"}, {"03/04/25": "2025-04-03", "epoch": "!is not", "3/4/2025": "!is not"}),

@@ -7,6 +7,7 @@ from typing import Any
 
 from onetruth.engines.columns import Column
 from onetruth.engines.duckdb.database import Database
+from onetruth.engines.duckdb.normalising import composed
 from onetruth.engines.duckdb.quoting import identifier, literal
 
 NEVER, ALWAYS, NULL = "false", "true", "null"
@@ -185,7 +186,7 @@ def _in_any_case(plain: str) -> str:
 
 
 def _folded(text: str) -> str:
-    beyond_ascii = f"replace(translate(lower(nfc_normalize({text})), 'ıς', 'iσ'), 'ß', 'ss')"
+    beyond_ascii = f"replace(translate(lower({composed(text)}), 'ıς', 'iσ'), 'ß', 'ss')"
     return f"(case when strlen({text}) = length({text}) then lower({text}) else {beyond_ascii} end)"
 
 

@@ -6,6 +6,7 @@ from onetruth.config.sources import NUMBERS
 from onetruth.engines.duckdb.loading import records
 from onetruth.engines.duckdb.loading.rows import NO_TEXT
 from onetruth.engines.duckdb.loading.rules import Rule, trimmed
+from onetruth.engines.duckdb.normalising import composed
 from onetruth.engines.duckdb.quoting import identifier, literal
 
 
@@ -43,7 +44,7 @@ def _text(rule: Rule, rough: dict[tuple[str, ...], str]) -> str:
         )
         text = f"coalesce({', '.join(found)})"
     if column.normalize:
-        text = f"nfc_normalize(regexp_replace({text}, '\\p{{Zs}}', ' ', 'g'))"
+        text = composed(f"regexp_replace({text}, '\\p{{Zs}}', ' ', 'g')")
     if column.trim:
         text = f"nullif({trimmed(text)}, '')"
     if column.null_values:
