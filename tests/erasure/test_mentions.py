@@ -83,6 +83,13 @@ def test_sql_passes_over_no_letter_that_folds_to_a_plain_one(database):
             assert verdicts(database, f"cust-{found}s-0003", f"for CUST-{spelt}S-0003") == {True}, spelt
 
 
+def test_each_of_many_texts_is_found(database):
+    addresses = [f"{number}.someone@x.com" for number in range(450)]
+    mentions = Mentions(addresses, str)
+    found = Finder(database, mentions.texts, mentions.are_in, mentions.blank).in_text("range || '.someone@x.com'")
+    assert database.value(f"select count(*) from range(500) where {found}") == 450
+
+
 @pytest.mark.parametrize("value", ["3", "123456789", "Smith", "production", "1953-03-14", "1234567.89", "n/a"])
 def test_a_plain_value_is_not_sought_in_text(value):
     assert distinctive(value) is None

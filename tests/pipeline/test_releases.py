@@ -35,6 +35,13 @@ def test_a_run_with_nothing_changed_starts_no_dbt(shop, monkeypatch):
     assert (result.status, result.release, result.landed) == ("unchanged", 1, [])
 
 
+def test_another_process_gives_each_node_the_same_key(shop, cold):
+    """Forks share one order of sets, on which no key may depend."""
+    shop.write("macros/unused.sql", "{% macro unused() %}{% endmacro %}")
+    result = shop.run()
+    assert (result.status, result.built) == ("unchanged", [])
+
+
 def test_a_failed_test_blocks_everything_and_shows_its_rows(shop):
     shop.deliver("second", [11], REFUND)
     (failure,) = shop.run().failures

@@ -3,5 +3,5 @@
 
 def composed(text: str) -> str:
     """DuckDB's own function drops all that follows a NUL, so each is escaped with U+0001 meanwhile."""
-    escaped = f"replace(replace({text}, chr(1), chr(1) || chr(2)), chr(0), chr(1) || chr(1))"
-    return f"replace(replace(nfc_normalize({escaped}), chr(1) || chr(1), chr(0)), chr(1) || chr(2), chr(1))"
+    escaped = f"replace(replace({text}, '\1', '\1\2'), chr(0), '\1\1')"
+    return f"replace(replace(nfc_normalize({escaped}), '\1\1', chr(0)), '\1\2', '\1')"

@@ -19,6 +19,8 @@ _NO_TEXT = re.compile(r"BOOLEAN|DATE|TIME[\w ]*|INTERVAL")
 _PADDING = " \t\r\n\xa0\u2007\u202f\u3000\u200b\ufeff"
 # The escapes of the characters that fold to plain letters and digits.
 _HIDES_PLAIN_TEXT = r"\\u(00[3-7]|00df|013[01]|0307|1e9e|212a)"
+# A pattern that outgrows its memory runs a hundred times as slowly.
+_IN_A_PATTERN, _ENOUGH = 200, 10
 _FUNCTIONS = itertools.count()
 
 
@@ -168,8 +170,10 @@ class Finder:
     def in_text(self, text: str) -> str:
         if not self._likely:
             return NEVER
-        possible = literal("(?is)" + "|".join((*self._likely, _HIDES_PLAIN_TEXT)))
-        return f"(case when regexp_matches({text}, {possible}) then {self._are_in(text)} else false end)"
+        likely = [_HIDES_PLAIN_TEXT, *self._likely]
+        patterns = ("(?is)" + "|".join(likely[at : at + _IN_A_PATTERN]) for at in range(0, len(likely), _IN_A_PATTERN))
+        possible = " or ".join(f"regexp_matches({text}, {literal(pattern)})" for pattern in patterns)
+        return f"(case when {possible} then {self._are_in(text)} else false end)"
 
     def in_column(self, column: Column) -> str:
         return self.in_text(text_of(column)) if holds_text(column) else NEVER
@@ -181,8 +185,8 @@ class Finder:
 
 
 def _in_any_case(plain: str) -> str:
-    """With the letters that fold to plain ones, and that a pattern does not take for another case of them."""
-    return re.sub("s+", "[sß]+", plain).replace("i", r"[iİı]\x{307}?")
+    """A pattern for its start, with the letters that fold to plain ones and are no other case of them."""
+    return re.sub("s+", "[sß]+", plain[:_ENOUGH]).replace("i", r"[iİı]\x{307}?")
 
 
 def _folded(text: str) -> str:
