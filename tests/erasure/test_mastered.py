@@ -68,6 +68,9 @@ acctzq2,Z. Atlantis,maiden@example.com,+47 9911 7788,3
 acctzq3,Zelda Quillfeather,zelda@example.com,,-4
 a5,Di Ash,di@example.com,+47 2200 5005,-5
 a6,B. Birch,birch@example.com,+47 9900 6006,6
+a7,Cy Oake,oak@example.org,+47 8100 7007,7
+a8,Cy Oake,oak@example.org,+47 2200 4004,8
+a9,Cyril Oake,cy2@example.com,,9
 """
 HERS = ("zelda", "quillfeather", "atlantis", "maiden@", "2200 3953", "22003953", "9911 7788", "acctzq")
 
@@ -108,6 +111,11 @@ def test_the_records_that_were_matched_with_hers_go_too(erased):
     ]
 
 
+def test_a_plan_names_the_golden_record_that_waits_for_a_steward(erased):
+    plan = erased.erase("person", "email=cy@example.com")
+    assert [each.name for each in plan.out_of_reach if each.kind == "matched"] == [dict(erased.xref)["a7"]]
+
+
 def test_her_id_stays_only_where_an_unmapped_column_refers_to_it(erased):
     assert {path.split("/")[3] for path in holders(erased, "crmzq") if "master" in path or "history" in path} == set()
     assert erased.value("select sum(amount) from silver.web__orders") == 3
@@ -118,7 +126,7 @@ def test_everyone_else_keeps_their_golden_id_and_decisions(erased, tmp_path):
     others = [row for row in erased.xref if "zq" not in row[0]]
     for _ in range(2):
         assert lake.rows("select source_id, golden_id from silver.master__person_xref order by 1") == others
-        assert lake.column("select name from gold.contacts order by 1") == ["Ada Lund", "Bo Marsh", "Cy Oake"]
+        assert lake.column("select name from gold.contacts order by 1") == ["Ada Lund", "Bo Marsh", *["Cy Oake"] * 2]
         assert lake.value("select count(*) from silver.golden_history where email is null") == 0
         assert len(lake.steward_log().decisions) == 2
         assert lake.column("select raw ->> 'account' from governance.dead_letters") == ["a5"]

@@ -56,8 +56,9 @@ def test_a_person_leaves_kept_avro_and_stays_out(stream, registry):
     stream.publish()
     shown = stream.rows("select _raw_value, _raw_key, _key, _headers, _offset from bronze.shop__orders", "ana")
     assert "ada.quill" not in json.dumps(shown) and [row[-1] for row in shown] == list(range(6))
-    assert stream.erase("person", f"email={ADA}", yes=True).verified
-    assert holders(stream) == []
+    done = stream.erase("person", f"email={ADA}", yes=True)
+    assert done.verified and holders(stream) == []
+    assert [each.name for each in done.out_of_reach if "keeps its messages" in each.advice] == ["shop.orders"]
     left = "select _offset, _raw_value is not null from bronze.shop__orders order by 1"
     assert stream.rows(left) == [[1, False], [3, False], [4, True], [5, False]]
 

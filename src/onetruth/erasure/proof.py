@@ -95,7 +95,7 @@ def _other_copies(job: Job) -> Iterator[OutOfReach]:
 
 
 def out_of_reach(job: Job, changes: Collection[Change], left: Collection[OutOfReach]) -> tuple[OutOfReach, ...]:
-    found = [*left, *_namesakes(job), *_project_files(job, changes)]
+    found = [*left, *_namesakes(job), *_project_files(job, changes), *_senders(job)]
     found += [*_unknown_lineage(job), *_unmapped(job), *handed_over(job, changes), *_other_copies(job)]
     if any((folder / ".git").exists() for folder in (job.lake.project, *job.lake.project.parents)):
         found.append(OutOfReach(kind="git", name="git history", advice="It keeps any file that was ever committed."))
@@ -147,6 +147,23 @@ def _project_files(job: Job, changes: Collection[Change]) -> Iterator[OutOfReach
             yield OutOfReach(
                 kind="project", name=name, advice="Edit or delete it. A build that brings them back is blocked."
             )
+
+
+def _senders(job: Job) -> Iterator[OutOfReach]:
+    """The sources that brought them and have no file in the project to name."""
+    for name in sorted({batch.source for batch in job.scope.ledger if batch.id in job.batches}):
+        source = job.scope.sources[name]
+        if source.kafka:
+            advice = f"The topic {source.kafka.topic} keeps its messages until Kafka deletes them."
+        elif source.is_stream:
+            advice = "The database that it is read from is not changed. Erase there too."
+        elif source.collector:
+            advice = "What its collector reads from or keeps is not changed. Erase there too."
+        elif source.is_remote:
+            advice = "The remote files that it is read from are not changed. Erase there too."
+        else:
+            continue
+        yield OutOfReach(kind="servers", name=name, advice=advice)
 
 
 def _unknown_lineage(job: Job) -> Iterator[OutOfReach]:

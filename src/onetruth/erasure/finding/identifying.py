@@ -12,7 +12,7 @@ from onetruth.engines.duckdb.erasing.rewrites import distinct_values
 from onetruth.erasure.finding import traces
 from onetruth.erasure.finding.bronze import Bronze
 from onetruth.erasure.finding.lives import Choice, Lives, contradicts, keys_of, profile_of, sort_out
-from onetruth.erasure.finding.matched import matches
+from onetruth.erasure.finding.matched import Candidate, Match, matches
 from onetruth.erasure.reports import Left, OutOfReach
 from onetruth.erasure.scope import Scope
 from onetruth.errors import Refusal, UsageError
@@ -158,8 +158,9 @@ def _require_no_crowd(seeds: Sequence[Version], attribute: str, crowd: int) -> N
 def _matched(
     lake: Lake, scope: Scope, bronze: Bronze, entity: Entity, known: Subject, choice: Choice | None
 ) -> tuple[list[Version], list[Version], list[OutOfReach]]:
-    """The matched records that are theirs, those that may be, and those that cannot be followed to a source."""
-    found, keys = list(matches(lake, scope, entity.name, known.values, known.keys)), defaultdict(set)
+    """The matched records that are theirs, those that may be, and what is left for the operator to follow up."""
+    near = list(matches(lake, scope, entity.name, known.values, known.keys))
+    found, keys = [each for each in near if isinstance(each, Match)], defaultdict(set)
     for match in found:
         keys[match.source or ""].add(match.key)
     newest = {(version.source, version.key): version for version in bronze.under(keys)}
@@ -172,6 +173,12 @@ def _matched(
                 "A record there was matched with theirs, but its ID is no source's key. Erase it by its own values."
             )
             untraced.append(OutOfReach(kind="matched", name=match.asset, advice=advice))
+    for name in (each.golden_id for each in near if isinstance(each, Candidate)):
+        advice = (
+            "Mastering queued it as possibly the same person, and no steward has decided, so it stays. "
+            f"See it with: onetruth steward show {name}. If it is theirs, erase it by its own values."
+        )
+        untraced.append(OutOfReach(kind="matched", name=name, advice=advice))
     return sure, unsure, untraced
 
 

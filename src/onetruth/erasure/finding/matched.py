@@ -1,4 +1,4 @@
-"""The records that mastering has put under one golden ID with the subject's."""
+"""The records that mastering has put under one golden ID with the subject's, or has asked a steward about."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -28,9 +28,16 @@ class Match:
     is_sure: bool
 
 
+@dataclass(frozen=True)
+class Candidate:
+    """A golden record that is apart from theirs until a steward decides. The pair leaves the queue with them."""
+
+    golden_id: str
+
+
 def matches(
     lake: Lake, scope: Scope, entity: str, values: Mapping[str, frozenset[str]], keys: Mapping[str, frozenset[str]]
-) -> Iterator[Match]:
+) -> Iterator[Match | Candidate]:
     """Without the records that have one of `values` or `keys`."""
     master = next((each for each in scope.decisions.masters if each.entity.lower() == entity.lower()), None)
     current = next((each for each in scope.currents if each.release.environment == PRODUCTION), None)
@@ -51,7 +58,7 @@ def _matches(
     master: Master,
     values: Mapping[str, frozenset[str]],
     keys: Mapping[str, frozenset[str]],
-) -> Iterator[Match]:
+) -> Iterator[Match | Candidate]:
     def read(part: str, names: list[str], condition: str) -> list[tuple[str, ...]]:
         return distinct_values(
             database, select_all(mounted_name(master.asset(part))), list(map(sql.cell, names)), condition
@@ -72,3 +79,6 @@ def _matches(
             weak.add(each)
     for each, records in members.items():
         yield from (Match(asset, behind.get(asset), key, each not in weak) for asset, key in sorted({*records} - own))
+    is_paired = sql.any_of([in_cluster, sql.among(sql.cell("other_golden_id"), golden)])
+    paired = {each for pair in read("queue", ["golden_id", "other_golden_id"], is_paired) for each in pair}
+    yield from map(Candidate, sorted(paired - golden))
