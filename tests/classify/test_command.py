@@ -23,6 +23,7 @@ sources:
     columns:
       - {name: id, type: bigint}
       - {name: zip, type: varchar}
+      - {name: note, type: varchar}
 """
 SECRETS = ("ada@example.com", "7946", "DE89370400440532013000", "109.249", "Quill")
 
@@ -33,7 +34,8 @@ def built(tmp_path_factory):
     project.write("governance/all.yml", GOVERNANCE)
     header = 'id,contact,phone,c4,"pay ""to"""\n'
     project.write("landing/people/a.csv", header + "1,ada@example.com,+44 20 7946 0261,Quill,DE89370400440532013000\n")
-    project.write("landing/events/a.jsonl", json.dumps({"id": 1, "zip": "N1", "client": {"ip": "109.249.185.68"}}))
+    event = {"id": 1, "zip": "N1", "note": "sent on by ada@example.com", "client": {"ip": "109.249.185.68"}}
+    project.write("landing/events/a.jsonl", json.dumps(event))
     people = "{{ source('crm', 'people') }}"
     project.model("stg_people", f"select id, lower(contact) as email, phone, c4 as last_name from {people}")
     project.write("seeds/staff.csv", 'name,extra\nAda Quill,"{""ssn"": ""x""}"\n')
@@ -59,13 +61,14 @@ def test_each_tag_is_proposed_once_and_without_values(built):
         "silver.crm__people.contact": ("email", "person.email"),
         "silver.crm__people.phone": ("phone", None),
         "silver.int_births.born": ("birth_date", None),
+        "silver.web__events.note": ("email", None),
         "silver.web__events.zip": ("postcode", None),
     }
     assert not any(secret in shown.stdout + shown.stderr for secret in SECRETS)
 
 
 def test_accepted_tags_are_written_in_place_and_flow_on(project):
-    assert len(project.classify(accept=True).accepted) == 9
+    assert len(project.classify(accept=True).accepted) == 10
     written = (project.root / "governance/all.yml").read_text()
     assert "{name: contact, type: varchar, attribute: person.email}  # whatever they gave us" in written
     assert "{name: phone, type: varchar, sensitivity: [pii_direct]}\n" in written

@@ -22,6 +22,8 @@ class Verdict:
     kind: DataKind
     confidence: Confidence
     evidence: tuple[str, ...]
+    is_incidental: bool = False
+    """The column is for something else, such as notes, and such values only turn up in it."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def judge(name: str, sql_type: str | None, sample: Sequence[str], setting: Setti
     by_name = _by_name(named, sql_type or "", sample) if named else None
     # Values that prove themselves outrank a name, unless they bear the name out as well.
     is_settled = by_name and by_name.confidence == "high"
-    verdicts = [] if is_settled else list(_by_values(sample))
+    verdicts = [] if is_settled else list(_by_values(sample, named))
     return next((each for each in (*verdicts, by_name) if each and _is_personal(each.kind, name, setting)), None)
 
 
@@ -86,7 +88,7 @@ def _by_name(kind: DataKind, sql_type: str, sample: Sequence[str]) -> Verdict | 
     return Verdict(kind, "medium", (named, "its values do not confirm that") if tests else (named,))
 
 
-def _by_values(sample: Sequence[str]) -> Iterator[Verdict]:
+def _by_values(sample: Sequence[str], named: DataKind | None) -> Iterator[Verdict]:
     """The more easily a test passes by chance, the more values must pass it."""
     # A placeholder such as 1111111111 passes many a check digit.
     distinct = [value for value in dict.fromkeys(sample) if len(set(value)) > 2]
@@ -96,7 +98,8 @@ def _by_values(sample: Sequence[str]) -> Iterator[Verdict]:
         passing = sum(map(test, distinct))
         if passing >= max(least, share * len(distinct)):
             confidence: Confidence = "high" if passing >= max(3, len(distinct) / 2) else "medium"
-            yield Verdict(kind, confidence, (_counted(test, sample, wording),))
+            is_incidental = kind != named and _share(looks.is_email if kind == "email" else test, sample) < 0.5
+            yield Verdict(kind, confidence, (_counted(test, sample, wording),), is_incidental)
 
 
 def _proofs() -> Iterator[tuple[DataKind, Test, str, int, float]]:

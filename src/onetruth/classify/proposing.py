@@ -1,7 +1,7 @@
 """Proposes each tag once, on the column furthest upstream. Lineage takes it from there."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from onetruth.catalog.lookup import Lookup
 from onetruth.catalog.model import Asset, Catalog, CatalogColumn, ColumnId, full_name
@@ -115,7 +115,7 @@ class Scan:
                 name = ".".join((holder[1], *keys)).removeprefix(f"{_PAYLOAD}.")
                 if verdict := judge(name, None if keys else self._columns[root].type, values, settings[asset.name]):
                     seen = () if holder == place else (f"it is copied to {full_name(holder)}",)
-                    yield _Found(place, keys, Verdict(verdict.kind, verdict.confidence, (*seen, *verdict.evidence)))
+                    yield _Found(place, keys, replace(verdict, evidence=(*seen, *verdict.evidence)))
 
     def _has_column_for(self, asset: Asset, column: str, keys: Keys) -> bool:
         """Whether the contract takes this key out of the payload, so that it is judged in Silver."""
@@ -206,11 +206,9 @@ class Scan:
 
     def _proposal(self, found: _Found) -> Proposal:
         asset, column, verdict = self._catalog.assets[found.holder[0]], self._columns[found.holder], found.verdict
-        attribute = None
-        if not found.keys:
-            attribute = column.attribute or fitting_attribute(
-                self._decisions.entities, asset, column.name, verdict.kind
-            )
+        attribute = None if found.keys else column.attribute
+        if not (attribute or found.keys or verdict.is_incidental):
+            attribute = fitting_attribute(self._decisions.entities, asset, column.name, verdict.kind)
         meant = self._decisions.attributes().get(attribute or "")
         personal = tuple(tag for tag in (meant.sensitivity if meant else ()) if tag in (found.tag, "pii_direct"))
         return Proposal(

@@ -61,6 +61,10 @@ def has_email(text: str) -> bool:
     return any(not _SHARED_MAILBOX.fullmatch(mailbox) for mailbox in _mailboxes(text))
 
 
+def is_email(text: str) -> bool:
+    return bool(_EMAIL.fullmatch(text))
+
+
 def is_shared_mailbox(text: str) -> bool:
     return "@" in text and bool(_SHARED_MAILBOX.fullmatch(text.partition("@")[0]))
 
