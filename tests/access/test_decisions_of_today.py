@@ -90,6 +90,8 @@ def test_a_licence_masks_for_everyone_from_the_day_after_it_ends(guarded):
     guarded.edit("governance/licences.yml", str(today), str(today - timedelta(days=1)))
     assert (guarded.value(TOTAL, "pat"), guarded.value(TOTAL)) == (None, "55.00")
     assert "the licence prices ended" in guarded.access("pat", column="regions.revenue").users[0].why
+    (warning,) = guarded.sql(TOTAL, "pat").receipt.warnings
+    assert warning.startswith("Masked for every user, since the licence prices ended on")
 
 
 def test_raw_values_have_every_tag_of_their_source(guarded):

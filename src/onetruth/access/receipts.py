@@ -12,6 +12,7 @@ from onetruth.lake.packs import unpacked
 from onetruth.lake.store import Lake
 from onetruth.state import batches
 from onetruth.state.records import Asset, Batch
+from onetruth.words import some
 
 if TYPE_CHECKING:
     from onetruth.catalog.policy.sight import Sight
@@ -47,7 +48,11 @@ def receipt(
 ) -> Receipt:
     assets = {name: stage.assets[name] for name in read.assets if name in stage.assets}
     health = health_of(lake, shelf.release, assets) if shelf.release else Health()
-    masks = {f"{name}.{c}": each.mask for name, sight in stage.sights.items() for c, each in sight.hidden.items()}
+    hidden = {f"{name}.{c}": each for name, sight in stage.sights.items() for c, each in sight.hidden.items()}
+    lapsed: dict[str, list[str]] = {}
+    for name in (name for name in read.masked if hidden[name].has_lapsed):
+        lapsed.setdefault(hidden[name].cause, []).append(name)
+    ended = [f"Masked for every user, since {cause}: {some(names)}." for cause, names in lapsed.items()]
     return Receipt(
         release=read.release,
         released_at=shelf.release.created_at if shelf.release else None,
@@ -60,10 +65,10 @@ def receipt(
         incidents=list(health.incidents),
         user=read.user_name,
         masked=read.masked,
-        masks={name: masks[name] for name in read.masked},
+        masks={name: hidden[name].mask for name in read.masked},
         row_policies=read.row_policies,
         batches=[ReceiptBatch(id=b.id, source=b.source, file=b.path, loaded_at=b.loaded_at) for b in behind],
-        warnings=warnings,
+        warnings=[*warnings, *ended],
     )
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from onetruth.access.guards import Guard
 from onetruth.access.stage import empty_database
 from onetruth.catalog.indexed import shortfall
 from onetruth.catalog.policy.patterns import fits, protected_as
-from onetruth.catalog.policy.sight import Hidden, Policy, Sight
+from onetruth.catalog.policy.sight import Policy, Sight
 from onetruth.engines.duckdb.indexing import records_passing
 from onetruth.engines.duckdb.masks import among
 from onetruth.indexing.drafting import record_column
@@ -53,7 +53,7 @@ class Viewer:
                 continue
             hidden = {column: whole.hidden[column] for column in indexed.columns if column in whole.hidden}
             # The index knows no mask but redaction.
-            redacted = {column: Hidden("redact", why.cause) for column, why in hidden.items()}
+            redacted = {column: replace(why, mask="redact") for column, why in hidden.items()}
             sights[name] = Sight(whole.grant, None, redacted, whole.filters)
             fitting = (part for part in manifest.parts if part.asset == name and hidden.keys().isdisjoint(part.columns))
             if part := next(fitting, None):

@@ -19,6 +19,8 @@ from onetruth.config.labels import MASKING, Tag
 class Hidden:
     mask: MaskKind
     cause: str
+    has_lapsed: bool = False
+    """Its licence has ended, which changes an answer with no edit and no run."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,9 @@ class Policy:
 
     def _expired(self, column: CatalogColumn) -> Hidden | None:
         ended = next((name for name in column.licenses if name in self._ended), None)
-        return Hidden("redact", f"the licence {ended} ended on {self._ended[ended]}") if ended else None
+        if ended is None:
+            return None
+        return Hidden("redact", f"the licence {ended} ended on {self._ended[ended]}", has_lapsed=True)
 
     def hiding(self, reader: Reader) -> set[str]:
         """The labels that mask a column for the reader."""
