@@ -75,7 +75,13 @@ def history(root: Path, name: str, limit: int | None = None) -> History:
             earlier[old] = True
     if not revisions:
         known = (each for step in versions.steps(None) for thing in step.after for each in thing.names)
-        raise UsageError(f'Nothing named "{name}" has ever been in this project\'s files.{suggest(name, known)}')
+        problem = f'Nothing named "{name}" has ever been in this project\'s files.{suggest(name, known)}'
+        if name.count(".") == 2:
+            problem += (
+                " A column with no entry takes its tags from upstream. Ask for the history of where they start, "
+                f"which this shows: onetruth access --column {name}"
+            )
+        raise UsageError(problem)
     warnings = [f"{file} was not valid YAML in {commit[:8]}." for commit, file in versions.unreadable.items()]
     warnings += ["This clone is shallow, so older changes are missing: git fetch --unshallow"] * repository.is_shallow
     last = {change.kind: change.action for revision in reversed(revisions) for change in revision.changes}
