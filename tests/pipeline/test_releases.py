@@ -38,8 +38,10 @@ def test_a_run_with_nothing_changed_starts_no_dbt(shop, monkeypatch):
 def test_another_process_gives_each_node_the_same_key(shop, cold):
     """Forks share one order of sets, on which no key may depend."""
     shop.write("macros/unused.sql", "{% macro unused() %}{% endmacro %}")
-    result = shop.run()
-    assert (result.status, result.built) == ("unchanged", [])
+    steps = []
+    result = type(shop)(shop.root, progress=steps.append).run()
+    assert "Parsing the dbt project" in steps
+    assert (result.failures, result.built, result.tests) == ([], [], 0)
 
 
 def test_a_failed_test_blocks_everything_and_shows_its_rows(shop):
