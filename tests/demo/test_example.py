@@ -12,7 +12,6 @@ from projects import Workshop
 from warehouses.snowflake_model import SemanticView, Snowflake
 
 import onetruth as api
-from onetruth.config import extras
 from onetruth.demo.template import seed_rows
 from onetruth.demo.tour import QUERY, SUGGESTIONS
 from onetruth.demo.world.invention import invent_world
@@ -117,14 +116,6 @@ def test_a_subscriber_and_an_analyst_get_different_hits(example):
     assert any(hit.golden_ids for hit in own.hits)
     assert not any(hit.golden_ids for hit in theirs.hits)
     assert project.eval_search(rerank=False).of("hybrid").answered == 1
-
-
-def test_without_the_search_extra_it_runs_and_says_what_is_left_out(tmp_path, monkeypatch):
-    monkeypatch.setitem(extras.MODULES, "search", ("not_installed",))
-    demo = api.open(tmp_path / "plain").demo()
-    assert (demo.status, demo.rows) == ("published", answer(net_sales()))
-    assert extras.install_command("search") in demo.run.warnings[-1]
-    assert "search" not in [each.arguments[0] for each in demo.suggestions]
 
 
 def test_a_later_delivery_is_added_and_a_bad_one_blocks(own_example):

@@ -17,14 +17,6 @@ from onetruth.lake.store import Lake
 from onetruth.state import releases
 
 
-@pytest.fixture
-def shop(shop):
-    """A copy has moved, until that is mended."""
-    assert [each.check for each in shop.doctor().checks if each.status != "ok"] == ["pointers"]
-    assert "new place" in shop.doctor(fix=True).fixes[0]
-    return shop
-
-
 def faults(project, **options):
     found = project.doctor(**options)
     wrong = [each for each in found.checks if each.status == "fault"]
@@ -53,6 +45,13 @@ def follow(shop, fault):
         )
         main()
     assert ending.value.code == 0 or fault.remedy.endswith("--fix")
+
+
+def test_a_copy_has_moved_until_that_is_mended(built_shop, tmp_path):
+    shop = built_shop.copy(tmp_path / "copy")
+    assert [each.check for each in shop.doctor().checks if each.status != "ok"] == ["pointers"]
+    assert "new place" in shop.doctor(fix=True).fixes[0]
+    assert faults(shop) == []
 
 
 def test_a_sound_lake_has_no_fault_and_is_left_as_it_is(built_shop):

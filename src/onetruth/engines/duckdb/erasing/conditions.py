@@ -66,8 +66,7 @@ def text_of(column: Column) -> str:
 
 def compared(text: str, numeric: bool = False) -> str:
     """A cell as it is compared: without case or padding, NULL if empty, and a whole number in its one spelling."""
-    plain = trimmed(_folded(text))
-    return rf"regexp_replace({plain}, '^\+?0*([0-9]+)(\.0*)?$', '\1')" if numeric else plain
+    return f"nullif({_plain(text, numeric)}, '')"
 
 
 def compared_cell(column: Column) -> str:
@@ -90,7 +89,7 @@ def key_cell(column: Column) -> str:
 def is_one_of(text: str, numeric: bool, values: Collection[str]) -> str:
     """Each of `values` is as `compared` gives it, or as `exact` does."""
     cased = {value for value in values if value.startswith(EXACT)}
-    return any_of([among(compared(text, numeric), {*values} - cased), among(exact(text), cased)])
+    return any_of([among(_plain(text, numeric), {*values} - cased - {""}), among(exact(text), cased)])
 
 
 def cell_among(column: Column, values: Collection[str]) -> str:
@@ -187,6 +186,12 @@ class Finder:
 def _in_any_case(plain: str) -> str:
     """A pattern for its start, with the letters that fold to plain ones and are no other case of them."""
     return re.sub("s+", "[sß]+", plain[:_ENOUGH]).replace("i", r"[iİı]\x{307}?")
+
+
+def _plain(text: str, numeric: bool) -> str:
+    """`compared` without its nullif, for which DuckDB plans all this twice."""
+    plain = f"trim({_folded(text)}, {literal(_PADDING)})"
+    return rf"regexp_replace({plain}, '^\+?0*([0-9]+)(\.0*)?$', '\1')" if numeric else plain
 
 
 def _folded(text: str) -> str:
