@@ -26,7 +26,7 @@ def pytest_configure(config):
 
 
 def _keep_files_in_memory():
-    """The tests write and sync some hundred thousand small files."""
+    """The tests write and sync very many small files."""
     with suppress(OSError):
         found = os.statvfs("/dev/shm")
         if found.f_bavail * found.f_frsize > 8 << 30 and not found.f_flag & os.ST_NOEXEC:

@@ -1,5 +1,6 @@
 """A pytest plugin that says which worker runs which tests, and when."""
 
+import pytest
 from xdist.scheduler import LoadScopeScheduling
 
 # So that no worker is left alone with one of them at the end.
@@ -19,6 +20,7 @@ class _ByFolder(LoadScopeScheduling):
         return _folder(nodeid)
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_make_scheduler(config, log):
     config.option.loadscopereorder = False
     return _ByFolder(config, log)
