@@ -32,7 +32,8 @@ def work_schema(state: State, schema: str) -> str | None:
         "where catalog_name = ? and namespace = ? and property_key = 'location'"
     )
     with state.reading() as connection:
-        return next(iter(connection.column(query, WORK, schema)), None)
+        location: str | None = connection.value(query, WORK, schema)
+    return location
 
 
 def add_work_schema(state: State, schema: str, location: str) -> None:

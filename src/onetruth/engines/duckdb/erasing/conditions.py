@@ -163,15 +163,13 @@ class Finder:
     def __init__(
         self, database: Database, texts: Sequence[str], are_in: Callable[[str], bool], blank: Callable[[str], object]
     ) -> None:
-        self._likely = [".*".join(map(_in_any_case, re.findall(r"[a-z0-9]+", text))) for text in texts]
+        self._patterns = _likely(texts) if texts else []
         self._are_in, self._blank = function(database, are_in, "BOOLEAN"), function(database, blank, "VARCHAR")
 
     def in_text(self, text: str) -> str:
-        if not self._likely:
+        if not self._patterns:
             return NEVER
-        likely = [_HIDES_PLAIN_TEXT, *self._likely]
-        patterns = ("(?is)" + "|".join(likely[at : at + _IN_A_PATTERN]) for at in range(0, len(likely), _IN_A_PATTERN))
-        possible = " or ".join(f"regexp_matches({text}, {literal(pattern)})" for pattern in patterns)
+        possible = " or ".join(f"regexp_matches({text}, {pattern})" for pattern in self._patterns)
         return f"(case when {possible} then {self._are_in(text)} else false end)"
 
     def in_column(self, column: Column) -> str:
@@ -181,6 +179,12 @@ class Finder:
         """What is left of a cell that has a mention."""
         left = self._blank(text_of(column))
         return f"try_cast({f'cast({left} as json)' if _is_nested(column) else left} as {column.type})"
+
+
+def _likely(texts: Sequence[str]) -> list[str]:
+    """Patterns, as literals, of which one matches any cell that has one of `texts`."""
+    each = [_HIDES_PLAIN_TEXT, *(".*".join(map(_in_any_case, re.findall(r"[a-z0-9]+", text))) for text in texts)]
+    return [literal("(?is)" + "|".join(each[at : at + _IN_A_PATTERN])) for at in range(0, len(each), _IN_A_PATTERN)]
 
 
 def _in_any_case(plain: str) -> str:
