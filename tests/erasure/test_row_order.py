@@ -37,6 +37,6 @@ def test_the_typed_rows_that_go_are_theirs(database, tmp_path, line, order):
 def test_a_file_that_is_written_anew_keeps_its_order_for_the_next_erasure(database, tmp_path):
     rewrite = without_theirs(database, tmp_path, "1")
     rewrite.replace("_row_hash", among("(n + 1)::varchar", list(map(str, THEIRS))))
-    write_parquet(database, rewrite.in_order().query, rewrite.columns, tmp_path / "new.parquet")
+    write_parquet(database, rewrite.query, rewrite.columns, tmp_path / "new.parquet")
     left = [n for (n,) in database.run(f"select n from '{tmp_path}/new.parquet'")]
     assert left == sorted({*range(ROWS)} - {*THEIRS})

@@ -93,7 +93,7 @@ class Job:
     def replace_file(self, name: str, file: str, rewrite: Rewrite) -> Replacement:
         deleted, changed = rewrite.count(self.database)
         differs = deleted or changed or self._renamed(rewrite.columns) != tuple(rewrite.columns)
-        new = self.write(name, rewrite.in_order().query, rewrite.columns)[0] if differs else file
+        new = self.write(name, rewrite.query, rewrite.columns)[0] if differs else file
         self.replacements[file] = Replacement(new, deleted, changed)
         return self.replacements[file]
 

@@ -109,7 +109,7 @@ def screen(
     deleted, blanked = rewrite.count(database)
     if deleted or blanked:
         sifted = rows.with_suffix(".sifted")
-        write_batch(database, rewrite.in_order().query, batch.columns, sifted, group_size_of(database, rows))
+        write_batch(database, rewrite.query, batch.columns, sifted, group_size_of(database, rows))
         sifted.replace(rows)
     left = {
         "rows": batch.rows - deleted,

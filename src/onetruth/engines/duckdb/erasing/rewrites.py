@@ -65,8 +65,9 @@ class Rewrite:
     @property
     def query(self) -> str:
         values = ", ".join(f"{self._value(column.name)} as {identifier(column.name)}" for column in self.columns)
-        kept = f"select * from (\n{self.rows}\n) where {negated(self.deleted)}"
-        return f"select {values} from ({kept})" + (f" order by {self.order}" if self.order else "")
+        ordered = self.in_order()
+        kept = f"select * from (\n{ordered.rows}\n) where {negated(self.deleted)}"
+        return f"select {values} from ({kept}) order by {ordered.order}"
 
     @property
     def _touched(self) -> str:
